@@ -1,0 +1,55 @@
+// The one place that includes Kokkos and knows how its versions and back ends differ.
+#pragma once
+#include <Kokkos_Core.hpp>
+#include <string>
+#include <vector>
+
+namespace plenum {
+
+using Execution = Kokkos::DefaultExecutionSpace;
+using Memory = Execution::memory_space;
+inline constexpr bool on_gpu = !Kokkos::SpaceAccessibility<Kokkos::HostSpace, Memory>::accessible;
+
+/// A flat array in the memory that kernels run in.
+template <class T>
+using Array = Kokkos::View<T*, Memory>;
+
+template <class T>
+using HostSpan = Kokkos::View<T*, Kokkos::HostSpace, Kokkos::MemoryTraits<Kokkos::Unmanaged>>;
+
+template <class T>
+Array<T> to_device(const std::string& label, const std::vector<T>& values) {
+  Array<T> array(Kokkos::view_alloc(Kokkos::WithoutInitializing, label), values.size());
+  Kokkos::deep_copy(array, HostSpan<const T>(values.data(), values.size()));
+  return array;
+}
+
+template <class T>
+std::vector<std::remove_const_t<T>> to_host(const Array<T>& array) {
+  std::vector<std::remove_const_t<T>> values(array.size());
+  Kokkos::deep_copy(HostSpan<std::remove_const_t<T>>(values.data(), values.size()), array);
+  return values;
+}
+
+inline void start_kokkos(int threads, int device) {
+#if KOKKOS_VERSION >= 30700
+  Kokkos::initialize(
+      Kokkos::InitializationSettings().set_num_threads(threads).set_device_id(device).set_disable_warnings(true));
+#else
+  Kokkos::InitArguments arguments;
+  arguments.num_threads = threads;
+  arguments.device_id = device;
+  arguments.disable_warnings = true;
+  Kokkos::initialize(arguments);
+#endif
+}
+
+inline int gpu_count() {
+  int count = 0;
+#ifdef KOKKOS_ENABLE_CUDA
+  cudaGetDeviceCount(&count);
+#endif
+  return count;
+}
+
+}  // namespace plenum

@@ -1,0 +1,170 @@
+// The only file that calls MPI.
+#include <mpi.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <plenum/core/exchange_plan.hpp>
+#include <plenum/core/transport.hpp>
+
+namespace plenum {
+namespace {
+
+constexpr int exchange_tag = 1;
+constexpr int first_delivery_tag = 2;
+
+MPI_Op operation(Reduction how) {
+  if (how == Reduction::sum) return MPI_SUM;
+  return how == Reduction::min ? MPI_MIN : MPI_MAX;
+}
+
+}  // namespace
+
+bool detail::start_transport() {
+  int started = 0;
+  MPI_Initialized(&started);
+  if (started != 0) return false;
+  // Without a launcher, Open MPI would spend a third of a second starting a daemon that nothing uses.
+  setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
+  int provided = 0;
+  MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
+  return true;
+}
+
+void detail::stop_transport() { MPI_Finalize(); }
+
+struct Communicator::Handle {
+  MPI_Comm comm = MPI_COMM_NULL;
+  int deliveries = 0;
+
+  Handle() = default;
+  Handle(const Handle&) = delete;
+  Handle& operator=(const Handle&) = delete;
+  ~Handle() {
+    int stopped = 0;
+    MPI_Finalized(&stopped);
+    if (stopped == 0) MPI_Comm_free(&comm);
+  }
+
+  // A private copy keeps our messages apart from the calling program's.
+  static std::shared_ptr<Handle> copy_of(MPI_Comm original) {
+    auto handle = std::make_shared<Handle>();
+    MPI_Comm_dup(original, &handle->comm);
+    return handle;
+  }
+};
+
+Communicator::Communicator(std::shared_ptr<Handle> handle) : handle_(std::move(handle)) {
+  MPI_Comm_rank(handle_->comm, &rank_);
+  MPI_Comm_size(handle_->comm, &size_);
+}
+
+Communicator Communicator::world() { return Communicator(Handle::copy_of(MPI_COMM_WORLD)); }
+Communicator Communicator::self() { return Communicator(Handle::copy_of(MPI_COMM_SELF)); }
+
+Communicator Communicator::split(int colour) const {
+  auto part = std::make_shared<Handle>();
+  MPI_Comm_split(handle_->comm, colour, rank_, &part->comm);
+  return Communicator(part);
+}
+
+Communicator Communicator::node() const {
+  auto part = std::make_shared<Handle>();
+  MPI_Comm_split_type(handle_->comm, MPI_COMM_TYPE_SHARED, rank_, MPI_INFO_NULL, &part->comm);
+  return Communicator(part);
+}
+
+void Communicator::barrier() const { MPI_Barrier(handle_->comm); }
+
+void Communicator::abort(int status) const {
+  MPI_Abort(handle_->comm, status);
+  std::_Exit(status);
+}
+
+void Communicator::reduce(Reduction how, double* values, int count) const {
+  if (size_ > 1) MPI_Allreduce(MPI_IN_PLACE, values, count, MPI_DOUBLE, operation(how), handle_->comm);
+}
+
+void Communicator::reduce(Reduction how, std::int64_t* values, int count) const {
+  if (size_ > 1) MPI_Allreduce(MPI_IN_PLACE, values, count, MPI_INT64_T, operation(how), handle_->comm);
+}
+
+std::int64_t Communicator::sum_before(std::int64_t value) const {
+  std::int64_t through = 0;
+  MPI_Scan(&value, &through, 1, MPI_INT64_T, MPI_SUM, handle_->comm);
+  return through - value;
+}
+
+void Communicator::broadcast_bytes(void* data, std::size_t bytes, int root) const {
+  constexpr std::size_t piece = std::size_t{1} << 30;  // MPI counts are 32-bit
+  for (std::size_t done = 0; done < bytes; done += piece) {
+    MPI_Bcast(static_cast<char*>(data) + done, static_cast<int>(std::min(piece, bytes - done)), MPI_BYTE, root,
+              handle_->comm);
+  }
+}
+
+// The non-blocking consensus of Hoefler, Siebert and Lumsdaine (2010): no array grows with the rank count.
+void Communicator::deliver_parcels(const std::vector<Parcel>& parcels, std::size_t record_bytes,
+                                   const Inbox& inbox) const {
+  // A rank may be one delivery ahead of another, so successive deliveries differ in tag.
+  const int tag = first_delivery_tag + (handle_->deliveries ^= 1);
+  MPI_Datatype record = MPI_DATATYPE_NULL;
+  MPI_Type_contiguous(static_cast<int>(record_bytes), MPI_BYTE, &record);
+  MPI_Type_commit(&record);
+  std::vector<MPI_Request> sends;
+  for (const Parcel& parcel : parcels) {
+    if (parcel.to == rank_) {
+      std::memcpy(inbox(rank_, parcel.count), parcel.records, parcel.count * record_bytes);
+    } else {
+      MPI_Issend(parcel.records, static_cast<int>(parcel.count), record, parcel.to, tag, handle_->comm,
+                 &sends.emplace_back());
+    }
+  }
+  MPI_Request consensus = MPI_REQUEST_NULL;
+  for (int all_sent = 0, finished = 0; finished == 0;) {
+    int arrived = 0;
+    MPI_Status status;
+    MPI_Iprobe(MPI_ANY_SOURCE, tag, handle_->comm, &arrived, &status);
+    if (arrived != 0) {
+      int count = 0;
+      MPI_Get_count(&status, record, &count);
+      MPI_Recv(inbox(status.MPI_SOURCE, count), count, record, status.MPI_SOURCE, tag, handle_->comm,
+               MPI_STATUS_IGNORE);
+    }
+    if (all_sent != 0) {
+      MPI_Test(&consensus, &finished, MPI_STATUS_IGNORE);
+    } else {
+      MPI_Testall(static_cast<int>(sends.size()), sends.data(), &all_sent, MPI_STATUSES_IGNORE);
+      if (all_sent != 0) MPI_Ibarrier(handle_->comm, &consensus);
+    }
+  }
+  MPI_Type_free(&record);
+}
+
+struct ExchangePlan::Requests {
+  std::vector<MPI_Request> pending;
+};
+
+ExchangePlan::ExchangePlan(Communicator comm, std::vector<Neighbour> neighbours)
+    : comm_(std::move(comm)), neighbours_(std::move(neighbours)), requests_(std::make_shared<Requests>()) {
+  requests_->pending.resize(2 * neighbours_.size());
+}
+
+void ExchangePlan::start(const void* send, void* receive, std::size_t item_bytes) const {
+  const auto* outgoing = static_cast<const char*>(send);
+  auto* incoming = static_cast<char*>(receive);
+  MPI_Request* request = requests_->pending.data();
+  for (const Neighbour& neighbour : neighbours_) {
+    const auto receive_bytes = static_cast<int>(neighbour.receive_count * item_bytes);
+    const auto send_bytes = static_cast<int>(neighbour.send_count * item_bytes);
+    MPI_Irecv(incoming, receive_bytes, MPI_BYTE, neighbour.rank, exchange_tag, comm_.handle_->comm, request++);
+    MPI_Isend(outgoing, send_bytes, MPI_BYTE, neighbour.rank, exchange_tag, comm_.handle_->comm, request++);
+    incoming += receive_bytes;
+    outgoing += send_bytes;
+  }
+}
+
+void ExchangePlan::finish() const {
+  MPI_Waitall(static_cast<int>(requests_->pending.size()), requests_->pending.data(), MPI_STATUSES_IGNORE);
+}
+
+}  // namespace plenum

@@ -1,0 +1,40 @@
+// Formulas in x, y, z, t and T, compiled once to a small bytecode.
+#pragma once
+#include <map>
+#include <memory>
+#include <string>
+
+namespace plenum::expression {
+
+using Parameters = std::map<std::string, double>;
+
+enum class Variable { x, y, z, t, temperature };
+
+struct Point {
+  double x = 0;
+  double y = 0;
+  double z = 0;
+  double t = 0;
+  double temperature = 0;
+};
+
+struct Program;
+
+/// Cheap to copy. To evaluate one over arrays in device memory, see evaluator.hpp.
+class Expression {
+ public:
+  Expression(double constant = 0);  // NOLINT(google-explicit-constructor): a number is an expression
+  /// Throws an InputError that points at the fault in the text.
+  explicit Expression(const std::string& text, const Parameters& parameters = {});
+
+  [[nodiscard]] double operator()(const Point& at = {}) const;
+  [[nodiscard]] bool depends_on(Variable variable) const;
+  [[nodiscard]] bool is_constant() const;
+  [[nodiscard]] const std::string& text() const;
+  [[nodiscard]] const Program& program() const { return *program_; }
+
+ private:
+  std::shared_ptr<const Program> program_;
+};
+
+}  // namespace plenum::expression

@@ -1,0 +1,40 @@
+find_package(GTest REQUIRED)
+
+add_library(plenum_test_support STATIC support/main.cpp)
+target_include_directories(plenum_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(plenum_test_support PUBLIC Plenum::core GTest::gtest GTest::gmock)
+
+set(PLENUM_TEST_ENVIRONMENT
+  OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
+  OMPI_MCA_hwloc_base_binding_policy=none OMPI_MCA_mpi_yield_when_idle=1 OMP_WAIT_POLICY=passive)
+
+# plenum_add_test(NAME SOURCES ... LINK ... [RANKS 1 2 3]) builds test_NAME and runs it at each rank count.
+# One rank gets two threads and several get one each, so both kinds of parallelism are covered.
+function(plenum_add_test name)
+  cmake_parse_arguments(arg "" "" "SOURCES;LINK;RANKS" ${ARGN})
+  add_executable(test_${name} ${arg_SOURCES})
+  target_link_libraries(test_${name} PRIVATE plenum_test_support ${arg_LINK})
+  target_compile_options(test_${name} PRIVATE -Wall -Wextra)
+  if(NOT arg_RANKS OR NOT PLENUM_MPI)
+    set(arg_RANKS 1)
+  endif()
+  foreach(ranks IN LISTS arg_RANKS)
+    if(ranks EQUAL 1)
+      add_test(NAME ${name}.1 COMMAND test_${name})
+      set(threads 2)
+    else()
+      add_test(NAME ${name}.${ranks}
+        COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} $<TARGET_FILE:test_${name}>)
+      set(threads 1)
+    endif()
+    set_tests_properties(${name}.${ranks} PROPERTIES
+      TIMEOUT 900 PROCESSORS 2 ENVIRONMENT "${PLENUM_TEST_ENVIRONMENT};OMP_NUM_THREADS=${threads}")
+  endforeach()
+endfunction()
+
+foreach(module IN LISTS PLENUM_MODULES)
+  cmake_path(GET module FILENAME folder)
+  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+    add_subdirectory(${folder})
+  endif()
+endforeach()
