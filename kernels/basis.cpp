@@ -1,0 +1,1 @@
+// One-dimensional operators in the form that element kernels use.
