@@ -1,0 +1,42 @@
+// Making a mesh from its settings, and describing one.
+#pragma once
+#include <plenum/mesh/mesh.hpp>
+#include <plenum/mesh/settings.hpp>
+
+namespace plenum::mesh {
+
+/// Reads or generates, partitions, connects and checks a mesh. Collective; throws one InputError on every rank.
+Mesh build_mesh(const Communicator& comm, const MeshSettings& settings);
+
+/// The indices of the boundaries that a user means by `name`. Use this and not a plain search: a boundary with both a
+/// Nek code and a number is called "W:1" and also answers to "W" and to "1", so one name may stand for several.
+std::vector<int> boundaries_named(const std::vector<std::string>& boundary_names, const std::string& name);
+
+struct BoundarySummary {
+  std::string name;
+  GlobalIndex faces = 0;
+  /// A length in 2-D.
+  double area = 0;
+  bool touches_fluid = false;
+};
+
+struct MeshSummary {
+  int dimension = 3;
+  GlobalIndex elements = 0;
+  GlobalIndex solid_elements = 0;
+  /// Areas in 2-D.
+  double volume = 0;
+  double fluid_volume = 0;
+  /// The least, over all nodes, of the Jacobian over the product of its columns' lengths: 1 for right angles.
+  double min_scaled_jacobian = 1;
+  /// The bounding box. Its z is 0 in 2-D.
+  std::array<double, 3> lower{};
+  std::array<double, 3> upper{};
+  /// In the order of Mesh::boundary_names.
+  std::vector<BoundarySummary> boundaries;
+};
+
+/// Collective; every rank gets the same.
+MeshSummary summarise(const Communicator& comm, const Mesh& mesh);
+
+}  // namespace plenum::mesh

@@ -1,0 +1,72 @@
+// What defines a mesh. build_mesh checks every value, so a reader of cases need not.
+#pragma once
+#include <array>
+#include <filesystem>
+#include <plenum/expression/expression.hpp>
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace plenum::mesh {
+
+struct FileSettings {
+  std::filesystem::path path;
+};
+
+struct Uniform {};
+/// Each element is `ratio` times as wide as the one before it.
+struct Geometric {
+  double ratio = 1;
+};
+/// Edges at tanh(alpha u) / tanh(alpha) for evenly spaced u in [-1, 1], so crowded at both ends. Zero is uniform.
+struct Tanh {
+  double alpha = 0;
+};
+/// Every element edge along the axis, rising from the box's `lower` to its `upper`.
+struct Listed {
+  std::vector<double> edges;
+};
+using Grading = std::variant<Uniform, Geometric, Tanh, Listed>;
+
+/// Its boundaries are xmin, xmax, ymin, ymax, zmin and zmax, less the periodic ones.
+struct BoxSettings {
+  /// Two or three entries each.
+  std::vector<double> lower;
+  std::vector<double> upper;
+  std::vector<int> elements;
+  /// By axis.
+  std::array<bool, 3> periodic{};
+  std::array<Grading, 3> grading;
+};
+
+/// An O-grid about the z axis, from z = 0. Its boundaries are wall and, unless it is periodic, inlet and outlet.
+struct PipeSettings {
+  double diameter = 1;
+  double length = 5;
+  /// Elements across a diameter, at least 3.
+  int elements_across = 6;
+  int elements_along = 10;
+  /// Each ring of elements is this many times as thick as the next one towards the wall.
+  double wall_ratio = 1.5;
+  bool periodic = false;
+};
+
+/// Two boundaries, of which one is a translation of the other.
+struct PeriodicPair {
+  std::string first;
+  std::string second;
+};
+
+inline constexpr int max_order = 23;
+
+struct MeshSettings {
+  std::variant<FileSettings, BoxSettings, PipeSettings> source;
+  /// From 1 to max_order.
+  int order = 7;
+  /// Empty, or each new coordinate in terms of the old x, y and z.
+  std::vector<expression::Expression> transform;
+  /// Paired before the transform. The two names leave Mesh::boundary_names.
+  std::vector<PeriodicPair> periodic;
+};
+
+}  // namespace plenum::mesh
