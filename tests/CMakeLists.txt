@@ -1,4 +1,6 @@
 find_package(GTest REQUIRED)
+find_program(PLENUM_PYTHON python PATHS ${PLENUM_CACHE}/venv/bin NO_DEFAULT_PATH
+  DOC "A Python with the packages of scripts/requirements.txt")
 
 add_library(plenum_test_support STATIC support/main.cpp)
 target_include_directories(plenum_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
