@@ -3,6 +3,7 @@
 #include <map>
 #include <memory>
 #include <string>
+#include <vector>
 
 namespace plenum::expression {
 
@@ -16,6 +17,15 @@ struct Point {
   double z = 0;
   double t = 0;
   double temperature = 0;
+};
+
+/// Arrays in device memory. A null one reads as zeros.
+struct Points {
+  std::size_t count = 0;
+  const double* x = nullptr;
+  const double* y = nullptr;
+  const double* z = nullptr;
+  const double* temperature = nullptr;
 };
 
 struct Program;
@@ -36,5 +46,10 @@ class Expression {
  private:
   std::shared_ptr<const Program> program_;
 };
+
+/// Whether an expression would read `name` as a parameter: it is a word, and not a variable or pi.
+bool is_parameter_name(const std::string& name);
+/// The parameters that `text` mentions.
+std::vector<std::string> parameters_in(const std::string& text);
 
 }  // namespace plenum::expression

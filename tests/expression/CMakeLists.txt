@@ -1,0 +1,1 @@
+plenum_add_test(expression SOURCES evaluator_test.cpp expression_test.cpp LINK Plenum::expression)
