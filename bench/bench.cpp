@@ -1,0 +1,59 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <plenum/bench/bench.hpp>
+#include <plenum/bench/benchmarks.hpp>
+#include <plenum/bench/machine.hpp>
+#include <plenum/bench/openblas.hpp>
+#include <plenum/bench/xsmm.hpp>
+#include <plenum/core/errors.hpp>
+
+namespace plenum::bench {
+namespace {
+
+struct Benchmark {
+  std::string name;
+  std::vector<Row> (*rows)(const Communicator&, const Machine&);
+};
+
+std::vector<Benchmark> benchmarks() { return {}; }
+
+std::vector<std::string> baselines_in(const std::vector<Row>& rows) {
+  const auto timed = [&](std::optional<double> Row::*seconds) {
+    return std::any_of(rows.begin(), rows.end(), [&](const Row& row) { return (row.*seconds).has_value(); });
+  };
+  std::vector<std::string> baselines;
+  if (timed(&Row::baseline_seconds)) baselines.push_back(xsmm_description());
+  if (timed(&Row::openblas_seconds)) baselines.push_back(OpenBlas().description());
+  return baselines;
+}
+
+}  // namespace
+
+std::vector<std::string> names() {
+  std::vector<std::string> known;
+  for (const Benchmark& benchmark : benchmarks()) known.push_back(benchmark.name);
+  return known;
+}
+
+Result run(const Communicator& ranks, const std::string& name) {
+  std::vector<Benchmark> chosen;
+  for (const Benchmark& benchmark : benchmarks()) {
+    if (name.empty() || name == benchmark.name) chosen.push_back(benchmark);
+  }
+  if (chosen.empty()) {
+    throw InputError(fmt::format("there is no benchmark named '{}'; choose from: {}", name, fmt::join(names(), ", ")));
+  }
+  Result result;
+  result.machine = measure_machine(ranks);
+  for (const Benchmark& benchmark : chosen) {
+    const std::vector<Row> rows = benchmark.rows(ranks, result.machine);
+    result.rows.insert(result.rows.end(), rows.begin(), rows.end());
+  }
+  result.baselines = baselines_in(result.rows);
+  result.summaries = summarise(result.rows);
+  return result;
+}
+
+}  // namespace plenum::bench
