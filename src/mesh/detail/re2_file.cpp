@@ -1,0 +1,167 @@
+#include <plenum/core/errors.hpp>
+#include <plenum/mesh/detail/curves.hpp>
+#include <plenum/mesh/detail/re2_file.hpp>
+#include <sstream>
+
+namespace plenum::mesh {
+namespace {
+
+constexpr GlobalIndex header_bytes = 80;
+constexpr GlobalIndex first_element_offset = header_bytes + 4;
+constexpr GlobalIndex words_per_record = 8;
+
+}  // namespace
+
+Re2File::Re2File(const std::filesystem::path& path) : path_(path) {
+  std::error_code error;
+  size_ = static_cast<GlobalIndex>(std::filesystem::file_size(path, error));
+  if (error) fail("cannot be opened: " + error.message());
+  stream_.open(path, std::ios::binary);
+  if (!stream_) fail("cannot be opened for reading");
+  read_header();
+  find_byte_order();
+  find_blocks();
+}
+
+void Re2File::fail(const std::string& fault) const {
+  throw InputError(fmt::format("mesh file {}: {}", path_.string(), fault));
+}
+
+std::string Re2File::read_bytes(GlobalIndex offset, GlobalIndex count) {
+  std::string bytes(count, '\0');
+  if (!stream_.seekg(offset).read(bytes.data(), count)) fail(fmt::format("reading from byte {} failed", offset));
+  return bytes;
+}
+
+template <class T>
+T Re2File::decode(const char* bytes) const {
+  std::array<char, sizeof(T)> ordered{};
+  std::copy_n(bytes, sizeof(T), ordered.begin());
+  if (swapped_) std::reverse(ordered.begin(), ordered.end());
+  T value{};
+  std::memcpy(&value, ordered.data(), sizeof(T));
+  return value;
+}
+
+double Re2File::real(const char* word) const { return word_ == 4 ? decode<float>(word) : decode<double>(word); }
+double Re2File::integer(const char* word) const { return word_ == 4 ? decode<std::int32_t>(word) : real(word); }
+GlobalIndex Re2File::element_bytes() const { return (1 + (dimension_ << dimension_)) * word_; }
+
+void Re2File::read_header() {
+  std::string header = read_bytes(0, std::min(size_, header_bytes));
+  const std::size_t present = std::min<std::size_t>(header.size(), 4);
+  if (header.compare(0, present, "#v00", present) != 0) fail("not a .re2 mesh, which starts with #v001 to #v004");
+  if (size_ < first_element_offset) fail(fmt::format("truncated: it ends in the header, after {} bytes", size_));
+  const char version = header[4];
+  if (version < '1' || version > '4') fail("not a known version of .re2, which starts with #v001 to #v004");
+  word_ = version == '1' ? 4 : 8;
+
+  // Before version 4 the counts stand in fixed columns, and may run together.
+  if (version != '4') header.insert(26, " ").insert(17, " ").insert(14, " ");
+  std::istringstream counts(header.substr(5));
+  counts >> elements_ >> dimension_ >> fluid_elements_;
+  if (version == '4') counts >> stated_blocks_.emplace();
+  if (!counts) fail("not a .re2 mesh: its header lacks the element counts");
+  if (elements_ < 1 || (dimension_ != 2 && dimension_ != 3) || fluid_elements_ < 0 || fluid_elements_ > elements_) {
+    fail(fmt::format("the header is impossible: {} elements, {} of them fluid, in {} dimensions", elements_,
+                     fluid_elements_, dimension_));
+  }
+}
+
+void Re2File::find_byte_order() {
+  const std::string tag = read_bytes(header_bytes, 4);
+  for (const bool swapped : {false, true}) {
+    swapped_ = swapped;
+    if (std::abs(decode<float>(tag.data()) - 6.54321F) < 1e-4F) return;
+  }
+  fail("not a .re2 mesh: the byte-order tag after its header is wrong");
+}
+
+void Re2File::find_blocks() {
+  const GlobalIndex room = (size_ - first_element_offset) / element_bytes();
+  if (elements_ > room) {
+    fail(
+        fmt::format("truncated or damaged: the header promises {} elements and there is room for {}", elements_, room));
+  }
+  GlobalIndex offset = first_element_offset + elements_ * element_bytes();
+  curves_ = block_at(offset, "the curve block");
+  const auto another_block = [&] {
+    // A negative count stands for its magnitude.
+    if (stated_blocks_) return boundary_blocks() != *stated_blocks_ && -boundary_blocks() != *stated_blocks_;
+    // Some writers end the file with four spare bytes.
+    return boundaries_.empty() || (offset != size_ && offset + 4 != size_);
+  };
+  while (another_block())
+    boundaries_.push_back(block_at(offset, fmt::format("boundary block {}", boundary_blocks() + 1)));
+}
+
+Re2File::Block Re2File::block_at(GlobalIndex& offset, const std::string& name) {
+  if (size_ - offset < word_) fail("truncated: it ends before " + name);
+  const double count = integer(read_bytes(offset, word_).data());
+  offset += word_;
+  const GlobalIndex room = (size_ - offset) / (words_per_record * word_);
+  if (!is_whole_in(count, 0, room)) {
+    fail(fmt::format("truncated or damaged: {} promises {} records and there is room for {}", name, count, room));
+  }
+  const Block block{offset, static_cast<GlobalIndex>(count)};
+  offset += block.records * words_per_record * word_;
+  return block;
+}
+
+void Re2File::read_corners(std::vector<Element>& slice) {
+  if (slice.empty()) return;
+  const std::string bytes = read_bytes(first_element_offset + slice.front().number * element_bytes(),
+                                       static_cast<GlobalIndex>(slice.size()) * element_bytes());
+  const char* word = bytes.data();
+  for (Element& element : slice) {
+    word += word_;  // the group number
+    for (int axis = 0; axis < dimension_; ++axis) {
+      for (int c = 0; c < 1 << dimension_; ++c, word += word_) {
+        element.corners[corner_of_nek_corner[c]][axis] = real(word);
+      }
+    }
+    if (!std::all_of(element.corners.begin(), element.corners.end(), is_finite)) {
+      fail(fmt::format("element {} has a coordinate that is not finite", element.number + 1));
+    }
+  }
+}
+
+std::vector<Re2File::Record> Re2File::read_curves(const Communicator& comm) {
+  return read_records(comm, curves_, true);
+}
+
+std::vector<Re2File::Record> Re2File::read_boundaries(const Communicator& comm, int block) {
+  return read_records(comm, boundaries_[block], false);
+}
+
+std::vector<Re2File::Record> Re2File::read_records(const Communicator& comm, const Block& block, bool of_curves) {
+  const Slices slices{block.records, comm.size()};
+  const GlobalIndex first = slices.begin(comm.rank());
+  const GlobalIndex record_bytes = words_per_record * word_;
+  std::vector<Record> records(slices.end(comm.rank()) - first);
+  const std::string bytes =
+      read_bytes(block.offset + first * record_bytes, static_cast<GlobalIndex>(records.size()) * record_bytes);
+  const char* kind = of_curves ? "curve" : "boundary";
+  const char* words = bytes.data();
+  for (Record& record : records) {
+    const double element = integer(words);
+    const double side = integer(words + word_);
+    if (!is_whole_in(element, 1, elements_)) {
+      fail(fmt::format("a {} record names element {}, but the elements are 1 to {}", kind, element, elements_));
+    }
+    if (!is_whole_in(side, 1, of_curves ? 12 : 2 * dimension_)) {
+      fail(fmt::format("a {} record names side {} of element {}, which has no such side", kind, side, element));
+    }
+    record.element = static_cast<GlobalIndex>(element) - 1;
+    record.side = static_cast<int>(side) - 1;
+    for (int i = 0; i < 5; ++i) record.parameters[i] = real(words + (2 + i) * word_);
+    // Single precision cannot count far enough to name a periodic partner in a large mesh.
+    if (!of_curves && elements_ >= 1000000) record.parameters[0] = integer(words + 2 * word_);
+    record.code.assign(words + 7 * word_, of_curves ? 1 : 3);
+    record.code.erase(record.code.find_last_not_of(std::string_view(" \0", 2)) + 1);
+    words += record_bytes;
+  }
+  return records;
+}
+
+}  // namespace plenum::mesh

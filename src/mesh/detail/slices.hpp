@@ -1,0 +1,72 @@
+// Numbered items dealt to the ranks in consecutive runs, so that any rank can work out who holds one.
+#pragma once
+#include <algorithm>
+#include <plenum/core/communicator.hpp>
+
+namespace plenum::mesh {
+
+/// The runs differ in length by one at most, and the longer ones come first.
+struct Slices {
+  GlobalIndex total;
+  int ranks;
+
+  [[nodiscard]] GlobalIndex begin(int rank) const {
+    return total / ranks * rank + std::min<GlobalIndex>(rank, total % ranks);
+  }
+  [[nodiscard]] GlobalIndex end(int rank) const { return begin(rank + 1); }
+  [[nodiscard]] int holder(GlobalIndex number) const {
+    const GlobalIndex shorter = total / ranks;
+    const GlobalIndex longer_runs = total % ranks;
+    if (number < longer_runs * (shorter + 1)) return static_cast<int>(number / (shorter + 1));
+    return static_cast<int>((number - longer_runs) / shorter);
+  }
+};
+
+/// Delivers the mail and joins what arrives, in the order of the senders' ranks.
+template <class T>
+std::vector<T> deliver_joined(const Communicator& comm, const Mail<T>& outgoing) {
+  std::vector<T> joined;
+  for (auto& [from, records] : comm.deliver(outgoing)) {
+    if (joined.empty()) {
+      joined = std::move(records);
+    } else {
+      joined.insert(joined.end(), records.begin(), records.end());
+    }
+  }
+  return joined;
+}
+
+/// The records whose `number` is each of `wanted` in turn, from whichever rank holds them. `held` is this rank's
+/// slice, sorted by number; a number may have any count of records. Collective.
+template <class T>
+std::vector<T> fetch(const Communicator& comm, const Slices& slices, const std::vector<T>& held,
+                     const std::vector<GlobalIndex>& wanted) {
+  const auto append_held = [&](GlobalIndex number, std::vector<T>& to) {
+    auto record = std::partition_point(held.begin(), held.end(), [&](const T& r) { return r.number < number; });
+    for (; record != held.end() && record->number == number; ++record) to.push_back(*record);
+  };
+  Mail<GlobalIndex> requests;
+  for (const GlobalIndex number : wanted) {
+    if (slices.holder(number) != comm.rank()) requests[slices.holder(number)].push_back(number);
+  }
+  Mail<T> replies;
+  for (const auto& [from, numbers] : comm.deliver(requests)) {
+    for (const GlobalIndex number : numbers) append_held(number, replies[from]);
+  }
+  replies = comm.deliver(replies);
+
+  std::vector<T> fetched;
+  fetched.reserve(wanted.size());
+  std::map<int, std::size_t> taken;
+  for (const GlobalIndex number : wanted) {
+    const int holder = slices.holder(number);
+    if (holder == comm.rank()) append_held(number, fetched);
+    const std::vector<T>& reply = replies[holder];
+    for (std::size_t& i = taken[holder]; i < reply.size() && reply[i].number == number; ++i) {
+      fetched.push_back(reply[i]);
+    }
+  }
+  return fetched;
+}
+
+}  // namespace plenum::mesh

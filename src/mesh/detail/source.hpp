@@ -1,0 +1,53 @@
+// What a reader or a generator hands to the stages that partition, connect and check a mesh.
+#pragma once
+#include <plenum/mesh/detail/lattice.hpp>
+#include <plenum/mesh/detail/slices.hpp>
+#include <plenum/mesh/settings.hpp>
+
+namespace plenum::mesh {
+
+inline constexpr GlobalIndex no_partner = -1;
+inline GlobalIndex face_number(GlobalIndex element, int face) { return 6 * element + face; }
+
+/// An element's outline. Faces are numbered as in Mesh.
+struct Element {
+  GlobalIndex number = 0;
+  Region region = Region::fluid;
+  /// In tensor order.
+  std::array<Vector, 8> corners{};
+  /// Indices into Source::boundary_names. An outer face may be left without one.
+  std::array<int, 6> boundaries{no_boundary, no_boundary, no_boundary, no_boundary, no_boundary, no_boundary};
+  /// The face_number of each periodic face's image.
+  std::array<GlobalIndex, 6> partners{no_partner, no_partner, no_partner, no_partner, no_partner, no_partner};
+};
+
+struct Source {
+  int dimension = 3;
+  GlobalIndex global_elements = 0;
+  /// The same on every rank.
+  std::vector<std::string> boundary_names;
+  /// This rank's run of Slices{global_elements, ranks}.
+  std::vector<Element> slice;
+  /// Fills Mesh::coordinates, which is already sized, for the elements that a rank ends up with. Collective.
+  std::function<void(const Communicator&, const std::vector<Element>&, Mesh&)> place_nodes;
+};
+
+/// All collective.
+Source make_source(const Communicator& comm, const FileSettings& file);
+Source make_source(const Communicator& comm, const BoxSettings& box);
+Source make_source(const Communicator& comm, const PipeSettings& pipe);
+
+/// Throws an InputError if a rank's share would be too large to index. `count` is a real, so it cannot have overflowed.
+void check_element_count(const Communicator& comm, double count, int nodes_per_element = 1);
+
+/// A source whose slice has its numbers and nothing else yet.
+Source numbered_source(const Communicator& comm, int dimension, GlobalIndex global_elements);
+
+/// xmin for face 0, and so on to zmax.
+std::string plane_name(int face);
+
+/// Puts the nodes on the multilinear map between the element's corners.
+void place_straight(const Element& element, Lattice lattice, const std::vector<double>& points,
+                    const ElementNodes<double>& nodes);
+
+}  // namespace plenum::mesh
