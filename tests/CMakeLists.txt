@@ -9,6 +9,13 @@ target_link_libraries(plenum_test_support PUBLIC Plenum::core GTest::gtest GTest
 set(PLENUM_TEST_ENVIRONMENT
   OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
   OMPI_MCA_hwloc_base_binding_policy=none OMPI_MCA_mpi_yield_when_idle=1 OMP_WAIT_POLICY=passive)
+if(PLENUM_MPI)
+  list(APPEND PLENUM_TEST_ENVIRONMENT ASAN_OPTIONS=detect_leaks=0)  # MPI libraries leak, from plug-ins that cannot be named
+endif()
+
+# Every GoogleTest in one program, so that scripts/gpu-bundle carries the kernels only once for them all.
+add_executable(all_tests EXCLUDE_FROM_ALL)
+target_link_libraries(all_tests PRIVATE plenum_test_support)
 
 # plenum_add_test(NAME SOURCES ... LINK ... [RANKS 1 2 3]) builds test_NAME and runs it at each rank count.
 # One rank gets two threads and several get one each, so both kinds of parallelism are covered.
@@ -17,6 +24,8 @@ function(plenum_add_test name)
   add_executable(test_${name} ${arg_SOURCES})
   target_link_libraries(test_${name} PRIVATE plenum_test_support ${arg_LINK})
   target_compile_options(test_${name} PRIVATE -Wall -Wextra)
+  target_sources(all_tests PRIVATE $<TARGET_OBJECTS:test_${name}>)
+  target_link_libraries(all_tests PRIVATE ${arg_LINK})
   if(NOT arg_RANKS OR NOT PLENUM_MPI)
     set(arg_RANKS 1)
   endif()
