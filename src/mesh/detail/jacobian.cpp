@@ -70,10 +70,20 @@ void Jacobian::evaluate(int element) {
   const auto nodes = element_nodes(mesh_, element);
   for (int component = 0; component < lattice_.dimension; ++component)
     differentiate(nodes.component(component), component);
+  // Plain pointers, so that the loop vectorises.
+  const auto row = [&](int axis) {
+    return std::array{derivatives_[axis][0].data(), derivatives_[axis][1].data(), derivatives_[axis][2].data()};
+  };
+  const auto r = row(0);
+  const auto s = row(1);
+  const auto t = row(2);
+  double* determinant = determinants_.data();
   const int count = lattice_.size();
 #pragma omp simd
-  for (int node = 0; node < count; ++node) {
-    determinants_[node] = dot(tangent(0, node), cross(tangent(1, node), tangent(2, node)));
+  for (int i = 0; i < count; ++i) {
+    determinant[i] = r[0][i] * (s[1][i] * t[2][i] - s[2][i] * t[1][i]) +
+                     r[1][i] * (s[2][i] * t[0][i] - s[0][i] * t[2][i]) +
+                     r[2][i] * (s[0][i] * t[1][i] - s[1][i] * t[0][i]);
   }
 }
 

@@ -1,0 +1,4 @@
+plenum_add_test(mesh
+  SOURCES connectivity_test.cpp generators_test.cpp partition_test.cpp public_meshes_test.cpp re2_test.cpp support.cpp
+  LINK Plenum::mesh
+  RANKS 1 2 3)
