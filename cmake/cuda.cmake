@@ -17,7 +17,9 @@ if("CUDA_RELOCATABLE_DEVICE_CODE" IN_LIST Kokkos_OPTIONS)
 endif()
 
 find_package(CUDAToolkit REQUIRED)
-set_property(TARGET Kokkos::kokkoscore PROPERTY INTERFACE_LINK_OPTIONS "")  # they are all nvcc's
+get_property(link_options TARGET Kokkos::kokkoscore PROPERTY INTERFACE_LINK_OPTIONS)
+string(REGEX REPLACE "-arch=sm_[0-9a-z]+" "" link_options "${link_options}")
+set_property(TARGET Kokkos::kokkoscore PROPERTY INTERFACE_LINK_OPTIONS "${link_options}")
 set(CMAKE_CXX_COMPILER_LAUNCHER
   ${CMAKE_CURRENT_LIST_DIR}/nvcc-or-host ${CMAKE_CXX_COMPILER_LAUNCHER}
   --nvcc ${CUDAToolkit_NVCC_EXECUTABLE} --Werror=cross-execution-space-call ${PLENUM_NVCC_FLAGS} --host)
