@@ -88,7 +88,7 @@ void Re2File::find_blocks() {
   const auto another_block = [&] {
     // A negative count stands for its magnitude.
     if (stated_blocks_) return boundary_blocks() != *stated_blocks_ && -boundary_blocks() != *stated_blocks_;
-    // Some writers end the file with four spare bytes.
+    // Four spare bytes may follow the last block. Any other remainder is a block cut short.
     return boundaries_.empty() || (offset != size_ && offset + 4 != size_);
   };
   while (another_block())
