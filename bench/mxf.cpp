@@ -29,9 +29,9 @@ struct Shape {
   [[nodiscard]] double flops() const { return 2.0 * n1 * n2 * n3; }
 };
 
-std::vector<Shape> three_shapes() {
+std::vector<Shape> three_shapes(int size_step) {
   std::vector<Shape> shapes;
-  for (int n = 4; n <= 24; ++n) {
+  for (int n = 4; n <= 24; n += size_step) {
     shapes.push_back({"(N,N,N)", n, n, n, n, false});
     shapes.push_back({"(N^2,N,N)", n, n * n, n, n, false});
     shapes.push_back({"(N,N,N^2)", n, n, n, n * n, true});
@@ -157,15 +157,16 @@ void add_rows(const Communicator& ranks, const Machine& machine, std::vector<Row
       const Operands<T> operands(storage, shape, cached ? cached_bytes_per_thread * thread_count() : streamed_bytes);
       // Values that neither grow nor become denormal when one shape's output is the next one's input.
       Kokkos::deep_copy(Array<T>(operands.shared, shape.shared_entries()), T{1} / shape.n2);
-      rows.push_back(measure(ranks, machine, compare(group, operands, residency), cached ? 20 : 3));
+      rows.push_back(measure(ranks, machine, compare(group, operands, residency), cached ? 30 : 6));
     }
   };
   Kokkos::deep_copy(storage, T{1});
   if (!on_gpu) {
-    add("cached", three_shapes(), Residency::cache);
+    add("cached", three_shapes(1), Residency::cache);
     add("cached 3/2", over_integration_shapes(), Residency::cache);
   }
-  add("streamed", three_shapes(), Residency::memory);
+  // A CPU takes too long over these to try every size.
+  add("streamed", three_shapes(on_gpu ? 1 : 4), Residency::memory);
 }
 
 }  // namespace

@@ -74,7 +74,7 @@ void mxf(const Execution& execution, const typename Matrices<T>::const_type& a,
   if constexpr (thread_per_entry) {
     detail::launch(execution, batch, detail::ThreadPerEntry());
   } else {
-    detail::launch(execution, batch, detail::ThreadPerProduct<T>{mxf_kernel<T>(n1, n2, n3)});
+    detail::launch(execution, batch, detail::ThreadPerProduct<T>(batch));
   }
 }
 

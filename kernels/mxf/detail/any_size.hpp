@@ -6,18 +6,9 @@
 
 namespace plenum::kernels::detail {
 
-/// A panel's columns from `first` to `end`, in tiles of one shape.
-template <int Vectors, int Columns, class Lanes, class T>
-void multiply_strip(Lanes lanes, Panel panel, const T* a, std::ptrdiff_t n1, const T* b, std::ptrdiff_t n2, T* c,
-                    int first, int end) {
-  for (int j = first; j < end; j += Columns) {
-    multiply_tile<Vectors, Columns>(lanes, panel, a, n1, b + j * n2, n2, c + j * n1);
-  }
-}
-
 template <int Vectors, class Lanes, class T, int... Index>
-constexpr auto strips_by_columns(std::integer_sequence<int, Index...> /*indices*/) {
-  return std::array{&multiply_strip<Vectors, Index + 1, Lanes, T>...};
+constexpr auto tiles_by_columns(std::integer_sequence<int, Index...> /*indices*/) {
+  return std::array{&multiply_tile<Vectors, Index + 1, Lanes, T>...};
 }
 
 /// The registers of rows from `first` to `end`, in panels of `vectors`, which is at most `Vectors`.
@@ -28,12 +19,13 @@ void multiply_panels(Lanes lanes, const T* a, int n1, const T* b, int n2, T* c, 
     if (vectors < Vectors) return multiply_panels<Vectors - 1>(lanes, a, n1, b, n2, c, n3, vectors, first, end);
   }
   constexpr int most = most_columns(Vectors);
-  static constexpr auto strips = strips_by_columns<Vectors, Lanes, T>(std::make_integer_sequence<int, most>());
+  static constexpr auto tiles = tiles_by_columns<Vectors, Lanes, T>(std::make_integer_sequence<int, most>());
   const EvenParts columns(n3, most);
   for (int v = first; v < end; v += Vectors) {
     const Panel panel(lanes, n1, v, Vectors);
-    if (columns.first_small > 0) strips[columns.size](lanes, panel, a, n1, b, n2, c, 0, columns.first_small);
-    strips[columns.size - 1](lanes, panel, a, n1, b, n2, c, columns.first_small, n3);
+    for (int j = 0; j < n3; j += columns.size_at(j)) {
+      tiles[columns.size_at(j) - 1](lanes, panel, a, n1, b + std::ptrdiff_t{j} * n2, n2, c + std::ptrdiff_t{j} * n1);
+    }
   }
 }
 

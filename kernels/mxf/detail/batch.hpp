@@ -48,19 +48,47 @@ void launch(const Execution& execution, const Batch<T>& batch, const Mapping& ma
 
 /// For a CPU: each thread takes whole products, and computes them in vector registers.
 template <class T>
-struct ThreadPerProduct {
+class ThreadPerProduct {
+ public:
   static constexpr int entries_per_team = 2048;
-  MxfKernel<T> kernel;
+
+  explicit ThreadPerProduct(const Batch<T>& batch)
+      : kernel_(mxf_kernel<T>(batch.n1, batch.n2, batch.n3)),
+        elements_ahead_(1 + prefetch_distance_bytes / sizeof(T) / batch.entries()) {}
 
   void operator()(const Teams::member_type& team, const Batch<T>& batch, int first, int count) const {
     Kokkos::parallel_for(Kokkos::TeamThreadRange(team, first, first + count), [&](int element) {
-      kernel(batch.a_of(element), batch.n1, batch.b_of(element), batch.n2, batch.c_of(element), batch.n3);
+      prefetch_after(batch, element);
+      kernel_(batch.a_of(element), batch.n1, batch.b_of(element), batch.n2, batch.c_of(element), batch.n3);
     });
   }
+
+ private:
+  static constexpr int line_bytes = 64;
+  static constexpr int prefetch_distance_bytes = 2048;
+  static constexpr std::size_t most_prefetched_bytes = 4608;
+
+  /// Tiles jump about in a small matrix, which the hardware's prefetcher cannot follow. Larger matrices are left to
+  /// it, since asking for all their lines at once would stall the product in hand.
+  void prefetch_after(const Batch<T>& batch, int element) const {
+    const int later = std::min(element + elements_ahead_, batch.elements - 1);
+    prefetch(batch.a_of(later), batch.a_step);
+    prefetch(batch.b_of(later), batch.b_step);
+    prefetch(batch.c_of(later), batch.entries());
+  }
+
+  static void prefetch(const T* matrix, std::size_t entries) {
+    if (entries * sizeof(T) > most_prefetched_bytes) return;
+    for (std::size_t i = 0; i < entries; i += line_bytes / sizeof(T)) __builtin_prefetch(matrix + i);
+  }
+
+  MxfKernel<T> kernel_;
+  int elements_ahead_;
 };
 
 /// For a GPU: neighbouring threads take neighbouring entries of C, so that accesses to A and C coalesce.
-struct ThreadPerEntry {
+class ThreadPerEntry {
+ public:
   static constexpr int entries_per_team = 1024;
 
   template <class T>

@@ -67,7 +67,7 @@ struct MaskedLanes {
 
 #else
 
-// AVX2 has masked stores too, but they are slower than two narrow registers that overlap.
+// AVX2 has masked stores too, but they are slow on many CPUs, so two narrow registers overlap instead.
 constexpr bool has_masks(int /*width*/) { return false; }
 
 #endif

@@ -41,14 +41,12 @@ struct Panel {
         last_offset(std::min((vectors - 1) * Lanes::width, n1 - lanes.rows() - first_row)) {}
 };
 
-/// Computes a panel of `Vectors` registers in the first `Columns` columns of C. Always inlined, so that extents known
-/// at compile time fold into the addresses.
+/// Computes a panel of `Vectors` registers in the first `Columns` columns of C. Inlined into a caller that knows the
+/// extents at compile time, it folds them into its addresses.
 template <int Vectors, int Columns, class Lanes, class T>
-[[gnu::always_inline]] inline void multiply_tile(Lanes lanes, Panel panel, const T* a, std::ptrdiff_t n1, const T* b,
-                                                 std::ptrdiff_t n2, T* c) {
+void multiply_tile(Lanes lanes, Panel panel, const T* a, std::ptrdiff_t n1, const T* b, std::ptrdiff_t n2, T* c) {
   const auto row = [panel](int v) -> std::ptrdiff_t { return v == Vectors - 1 ? panel.last_offset : v * Lanes::width; };
   a += panel.first_row;
-  c += panel.first_row;
   typename Lanes::Register sums[Columns][Vectors];
   typename Lanes::Register column[Vectors];
 #pragma GCC unroll 8
@@ -60,18 +58,21 @@ template <int Vectors, int Columns, class Lanes, class T>
   }
 #pragma GCC unroll 2
   for (std::ptrdiff_t k = 1; k < n2; ++k) {
+    a += n1;
+    ++b;
 #pragma GCC unroll 8
-    for (int v = 0; v < Vectors; ++v) column[v] = lanes.load(a + k * n1 + row(v));
+    for (int v = 0; v < Vectors; ++v) column[v] = lanes.load(a + row(v));
 #pragma GCC unroll 8
     for (int j = 0; j < Columns; ++j) {
 #pragma GCC unroll 8
-      for (int v = 0; v < Vectors; ++v) sums[j][v] += column[v] * b[k + j * n2];
+      for (int v = 0; v < Vectors; ++v) sums[j][v] += column[v] * b[j * n2];
     }
   }
 #pragma GCC unroll 8
   for (int j = 0; j < Columns; ++j) {
 #pragma GCC unroll 8
-    for (int v = 0; v < Vectors; ++v) lanes.store(c + j * n1 + row(v), sums[j][v]);
+    for (int v = 0; v < Vectors; ++v) lanes.store(c + panel.first_row + row(v), sums[j][v]);
+    c += n1;
   }
 }
 
