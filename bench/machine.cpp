@@ -18,9 +18,8 @@ double rate(const Communicator& ranks, double amount, const Candidate& candidate
   return ranks.sum(amount) / least_seconds(ranks, {candidate}, rounds)[0].value_or(0);
 }
 
-/// Adds `Inputs` arrays to another. Updating in place moves no bytes but the counted ones, whereas a plain store
-/// would first fetch its cache line.
-template <int Inputs>
+/// Sums `Inputs` arrays into another, adding to what it holds if `InPlace`.
+template <int Inputs, bool InPlace>
 struct Accumulate {
   double* values;
   std::size_t length;
@@ -36,7 +35,7 @@ struct Accumulate {
 #pragma omp simd
 #endif
       for (std::size_t i = 0; i < count; ++i) {
-        double sum = sums[i];
+        double sum = InPlace ? sums[i] : 1.0;
         for (int input = 1; input <= Inputs; ++input) sum += sums[i + input * stride];
         sums[i] = sum;
       }
@@ -44,13 +43,13 @@ struct Accumulate {
   }
 };
 
-template <int Inputs>
+template <int Inputs, bool InPlace>
 double bandwidth(const Communicator& ranks, const Array<double>& values, int passes, int rounds) {
   const std::size_t most = values.size() / (Inputs + 1);
   const std::size_t workers = on_gpu ? most : thread_count();
   const std::size_t run = on_gpu ? 1 : most / workers / 8 * 8;
-  const Accumulate<Inputs> kernel{values.data(), workers * run, run, passes};
-  const double bytes = (Inputs + 2.0) * sizeof(double) * static_cast<double>(kernel.length) * passes;
+  const Accumulate<Inputs, InPlace> kernel{values.data(), workers * run, run, passes};
+  const double bytes = (Inputs + (InPlace ? 2.0 : 1.0)) * sizeof(double) * static_cast<double>(kernel.length) * passes;
   return rate(
       ranks, bytes, [&] { Kokkos::parallel_for("plenum::bench::bandwidth", Range(0, workers), kernel); }, rounds);
 }
@@ -59,8 +58,9 @@ double bandwidth(const Communicator& ranks, const Array<double>& values, int pas
 double best_bandwidth(const Communicator& ranks, std::size_t bytes, int passes, int rounds) {
   const Array<double> values("plenum::bench::streams", bytes / sizeof(double));
   Kokkos::deep_copy(values, 1.0);
-  const double writing = bandwidth<1>(ranks, values, passes, rounds);
-  return std::max(writing, bandwidth<6>(ranks, values, passes, rounds));
+  return std::max({bandwidth<1, false>(ranks, values, passes, rounds),
+                   bandwidth<1, true>(ranks, values, passes, rounds),
+                   bandwidth<6, true>(ranks, values, passes, rounds)});
 }
 
 /// Enough independent chains of multiply-adds to fill the pipelines, all in registers.

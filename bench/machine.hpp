@@ -11,7 +11,7 @@ inline constexpr std::size_t cached_bytes_per_thread = std::size_t{32} << 10;
 /// Collective, and the same on every rank.
 std::size_t uncached_bytes(const Communicator& ranks);
 
-/// Collective; takes under a second.
+/// Collective; takes about a second.
 Machine measure_machine(const Communicator& ranks);
 
 }  // namespace plenum::bench
