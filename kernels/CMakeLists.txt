@@ -1,4 +1,18 @@
-plenum_add_module(kernels SOURCES basis.cpp PUBLIC Plenum::core)
+set(PLENUM_ORDERS "1;2;3;4;5;6;7;8;9;10;11" CACHE STRING "Polynomial orders that get kernels compiled for them")
+
+list(JOIN PLENUM_ORDERS ", " order_list)
+file(CONFIGURE OUTPUT generated/compiled_orders.hpp
+  CONTENT "#include <utility>\nusing CompiledOrders = std::integer_sequence<int, @order_list@>;\n" @ONLY)
+set(instantiations)
+foreach(order IN LISTS PLENUM_ORDERS)
+  configure_file(detail/order.cpp.in generated/order_${order}.cpp @ONLY)
+  list(PREPEND instantiations ${CMAKE_CURRENT_BINARY_DIR}/generated/order_${order}.cpp)
+endforeach()
+
+plenum_add_module(kernels
+  SOURCES ${instantiations} any_order.cpp basis.cpp geometry.cpp operators.cpp table.cpp
+  PUBLIC Plenum::core)
+target_include_directories(plenum_kernels PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
 if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/mxf/CMakeLists.txt)
   add_subdirectory(mxf)
 endif()

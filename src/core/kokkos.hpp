@@ -17,6 +17,18 @@ using Array = Kokkos::View<T*, Memory>;
 template <class T>
 using HostSpan = Kokkos::View<T*, Kokkos::HostSpace, Kokkos::MemoryTraits<Kokkos::Unmanaged>>;
 
+/// Asks for large pages where whole ones fit, which saves page faults at first touch and TLB misses later.
+void prefer_huge_pages(void* data, std::size_t bytes);
+
+/// An array of zeros.
+template <class T>
+Array<T> allocate(const std::string& label, std::size_t count) {
+  Array<T> array(Kokkos::view_alloc(Kokkos::WithoutInitializing, label), count);
+  if (!on_gpu) prefer_huge_pages(array.data(), count * sizeof(T));
+  Kokkos::deep_copy(array, T{});
+  return array;
+}
+
 template <class T>
 Array<T> to_device(const std::string& label, const std::vector<T>& values) {
   Array<T> array(Kokkos::view_alloc(Kokkos::WithoutInitializing, label), values.size());
@@ -25,10 +37,15 @@ Array<T> to_device(const std::string& label, const std::vector<T>& values) {
 }
 
 template <class T>
-std::vector<std::remove_const_t<T>> to_host(const Array<T>& array) {
-  std::vector<std::remove_const_t<T>> values(array.size());
-  Kokkos::deep_copy(HostSpan<std::remove_const_t<T>>(values.data(), values.size()), array);
+std::vector<T> to_host(const T* data, std::size_t count) {
+  std::vector<T> values(count);
+  Kokkos::deep_copy(HostSpan<T>(values.data(), count), Array<const T>(data, count));
   return values;
+}
+
+template <class T>
+std::vector<std::remove_const_t<T>> to_host(const Array<T>& array) {
+  return to_host(array.data(), array.size());
 }
 
 inline void start_kokkos(int threads, int device) {

@@ -1,4 +1,5 @@
 #include <sched.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 
 #include <algorithm>
@@ -45,6 +46,11 @@ Runtime::Runtime() : owns_transport_(detail::start_transport()), owns_kokkos_(!K
 Runtime::~Runtime() {
   if (owns_kokkos_) Kokkos::finalize();
   if (owns_transport_) detail::stop_transport();
+}
+
+void prefer_huge_pages(void* data, std::size_t bytes) {
+  constexpr std::size_t huge_page = std::size_t{2} << 20;
+  if (std::align(huge_page, huge_page, data, bytes) != nullptr) madvise(data, bytes - bytes % huge_page, MADV_HUGEPAGE);
 }
 
 std::string backend_name() { return Execution::name(); }

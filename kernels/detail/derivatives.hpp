@@ -1,0 +1,111 @@
+// Gradient, divergence and curl; the weak divergence; the CFL rate.
+#pragma once
+#include <plenum/kernels/detail/kernel.hpp>
+#include <plenum/kernels/detail/sweep.hpp>
+
+namespace plenum::kernels::detail {
+
+/// Where the derivative of one input component along one direction goes. With sign 0 it goes nowhere.
+struct Term {
+  int output;
+  int sign;
+};
+
+KOKKOS_INLINE_FUNCTION Term term_of(DerivativeKind kind, int dimension, int input, int direction) {
+  if (kind == DerivativeKind::gradient) return {direction, 1};
+  if (kind == DerivativeKind::divergence) return {0, input == direction ? 1 : 0};
+  const int component = kind == DerivativeKind::curl_of_normal ? 2 : input;
+  if (component == direction) return {0, 0};
+  const bool scalar_result = kind == DerivativeKind::curl && dimension == 2;
+  return {scalar_result ? 0 : 3 - component - direction, (direction + 1) % 3 == component ? 1 : -1};
+}
+
+template <class T, int Dim, class Extent>
+struct Kernel<Derivative<T>, Dim, Extent> {
+  static constexpr const char* label = "plenum::kernels::derivative";
+  Derivative<T> op;
+  Planes<Dim, Extent> planes;
+
+  [[nodiscard]] int scratch_size() const { return Sweep<T, Dim, Extent>::scratch_size(planes); }
+
+  KOKKOS_FUNCTION void operator()(const Team& team, int group) const {
+    const Sweep<T, Dim, Extent> sweep(team, planes, op.elements.basis);
+    const Factors<T, Dim> metrics(op.elements.metrics, group);
+    const Index points = op.elements.layout.points();
+    const bool of_vector = op.kind == DerivativeKind::divergence || op.kind == DerivativeKind::curl;
+    unsigned started = 0;  // bit per output
+    for (int input = 0; input < (of_vector ? Dim : 1); ++input) {
+      T scale[Dim];
+      const T* addend[Dim];
+      Index offset[Dim];
+      for (int direction = 0; direction < Dim; ++direction) {
+        const Term term = term_of(op.kind, Dim, input, direction);
+        scale[direction] = static_cast<T>(term.sign) * op.scale;
+        offset[direction] = term.sign == 0 ? -1 : term.output * points;
+        addend[direction] = (started >> term.output & 1U) != 0 ? op.out : op.base;
+        if (term.sign != 0) started |= 1U << term.output;
+      }
+      const Nodes<const T> in(op.in, planes.nodes(), group, input * points);
+      sweep.read([&](int node) { return in[node]; });
+      sweep.template visit<true, false>([&](const Node& node, Pack<T>& /*value*/, const Pack<T>* slopes) {
+        const T weight = op.weighted ? planes.weight(op.elements.basis.weights, node) : T{1};
+        const int number = planes.number(node);
+        repeat(Fixed<Dim>{}, [&](int b) {
+          if (offset[b] < 0) return;
+          const Pack<T> term = inner<Dim>(metrics[node] + b, Dim, slopes) * (weight * scale[b]);
+          const Nodes<const T> before(addend[b], planes.nodes(), group, offset[b]);
+          Nodes<T>(op.out, planes.nodes(), group, offset[b]).set(number, before ? before[number] + term : term);
+        });
+      });
+    }
+  }
+};
+
+template <class T, int Dim, class Extent>
+struct Kernel<WeakDivergence<T>, Dim, Extent> {
+  static constexpr const char* label = "plenum::kernels::weak_divergence";
+  WeakDivergence<T> op;
+  Planes<Dim, Extent> planes;
+
+  [[nodiscard]] int scratch_size() const { return Sweep<T, Dim, Extent>::scratch_size(planes); }
+
+  KOKKOS_FUNCTION void operator()(const Team& team, int group) const {
+    const Sweep<T, Dim, Extent> sweep(team, planes, op.elements.basis);
+    const auto flux = contravariant(op.elements, planes, op.in, group);
+    sweep.template visit<false, true>([&](const Node& node, Pack<T>& /*value*/, Pack<T>* slopes) {
+      const T weight = planes.weight(op.elements.basis.weights, node);
+      repeat(Fixed<Dim>{}, [&](int a) { slopes[a] = flux(node, a) * weight; });
+    });
+    const Nodes<T> out(op.out, planes.nodes(), group);
+    sweep.write([&](int node, Pack<T> value) { out.set(node, value); });
+  }
+};
+
+template <class T, int Dim, class Extent>
+struct Kernel<CflRate<T>, Dim, Extent> {
+  static constexpr const char* label = "plenum::kernels::cfl_rate";
+  CflRate<T> op;
+  Planes<Dim, Extent> planes;
+
+  [[nodiscard]] int scratch_size() const { return 0; }
+
+  KOKKOS_FUNCTION void operator()(const Team& team, int group) const {
+    const auto flux = contravariant(op.elements, planes, op.velocity, group);
+    const Factors<T, Dim> jacobian(op.elements.jacobian, group);
+    const Nodes<T> out(op.out, planes.nodes(), group);
+    team.each(planes.n * planes.n, [&](int row) {
+      for (int line = 0; line < planes.lines(); ++line) {
+        const Node node{line, row % planes.n, row / planes.n};
+        const int position[3] = {node.line, node.along, node.plane};
+        Pack<T> sum{};
+        repeat(Fixed<Dim>{}, [&](int a) {
+          const Pack<T> rate = flux(node, a) * op.elements.basis.inverse_spacing[position[3 - Dim + a]];
+          sum += rate < 0 ? -rate : rate;
+        });
+        out.set(planes.number(node), sum / *jacobian[node]);
+      }
+    });
+  }
+};
+
+}  // namespace plenum::kernels::detail

@@ -1,0 +1,79 @@
+// The kernels with a matrix of their own for each element.
+#pragma once
+#include <plenum/kernels/detail/kernel.hpp>
+
+namespace plenum::kernels::detail {
+
+template <class T, int Dim, class Extent>
+struct Kernel<FastDiagonalisation<T>, Dim, Extent> {
+  static constexpr const char* label = "plenum::kernels::fast_diagonalisation";
+  FastDiagonalisation<T> op;
+  Planes<Dim, Extent> planes;
+
+  [[nodiscard]] int scratch_size() const { return planes.pitch() * planes.n; }
+
+  KOKKOS_FUNCTION void operator()(const Team& team, int group) const {
+    const Extent n = planes.n;
+    const int pitch = planes.pitch();
+    const auto vectors = [&](int axis) { return packs(op.eigensystems) + (Index{group} * Dim + axis) * n * (n + 1); };
+    const auto values = [&](int axis) { return vectors(axis) + n * n; };
+    const Nodes<const T> in(op.in, planes.nodes(), group);
+    const Nodes<T> out(op.out, planes.nodes(), group);
+    auto* modes = team.scratch<Pack<T>>();
+
+    team.each(planes.size(), [&](int column) {
+      contract_dense<true>(
+          vectors(Dim - 1), n, [&](int k) { return in[k * planes.size() + column]; }, strided(modes + column, pitch));
+    });
+    team.slabs(n, [&](const auto& lines) {
+      const auto row_of = [&](int plane, int row) { return strided(modes + plane * pitch + row * n, 1); };
+      if constexpr (Dim == 3) {
+        lines(n, [&](int plane, int /*slot*/, int row) {
+          contract_dense<true>(vectors(0), n, row_of(plane, row), row_of(plane, row));
+        });
+      }
+      lines(planes.lines(), [&](int plane, int /*slot*/, int line) {
+        const auto along = strided(modes + plane * pitch + line, planes.lines());
+        const Pack<T> others = Dim == 3 ? values(0)[line] + values(Dim - 1)[plane] : values(Dim - 1)[plane];
+        Pack<T> scaled[Extent::capacity];
+        contract_dense<true>(vectors(Dim - 2), n, along,
+                             [&](int j, Pack<T> mode) { scaled[j] = mode / (others + values(Dim - 2)[j]); });
+        contract_dense<false>(vectors(Dim - 2), n, strided(scaled, 1), along);
+      });
+      if constexpr (Dim == 3) {
+        lines(n, [&](int plane, int /*slot*/, int row) {
+          contract_dense<false>(vectors(0), n, row_of(plane, row), row_of(plane, row));
+        });
+      }
+    });
+    team.each(planes.size(), [&](int column) {
+      contract_dense<false>(vectors(Dim - 1), n, strided(modes + column, pitch),
+                            [&](int k, Pack<T> value) { out.set(k * planes.size() + column, value); });
+    });
+  }
+};
+
+template <class T, int Dim, class Extent>
+struct Kernel<ElementMatrices<T>, Dim, Extent> {
+  static constexpr const char* label = "plenum::kernels::element_matrices";
+  ElementMatrices<T> op;
+  Planes<Dim, Extent> planes;
+
+  [[nodiscard]] int scratch_size() const { return planes.nodes(); }
+
+  KOKKOS_FUNCTION void operator()(const Team& team, int group) const {
+    const int nodes = planes.nodes();
+    const Nodes<const T> in(op.in, nodes, group);
+    const Nodes<T> out(op.out, nodes, group);
+    auto* values = team.scratch<Pack<T>>();
+    team.each(nodes, [&](int node) { values[node] = in[node]; });
+    team.each(nodes, [&](int row) {
+      const Pack<T>* entries = packs(op.matrices) + (Index{group} * nodes + row) * nodes;
+      Pack<T> sum{};
+      for (int column = 0; column < nodes; ++column) sum += entries[column] * values[column];
+      out.set(row, sum);
+    });
+  }
+};
+
+}  // namespace plenum::kernels::detail
