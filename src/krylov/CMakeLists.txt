@@ -1,0 +1,1 @@
+plenum_add_module(krylov PUBLIC Plenum::core)

@@ -1,0 +1,61 @@
+// Smoothing by Chebyshev polynomials of the fourth kind (Lottes, Optimal polynomial smoothers for multigrid V-cycles,
+// 2023), which need only an upper bound on the spectrum.
+#pragma once
+#include <plenum/krylov/vectors.hpp>
+
+namespace plenum::krylov {
+
+/// The iteration matrix is W S A, where the smoother S is followed by the diagonal weights W.
+template <class T>
+struct ChebyshevWork {
+  Shape shape;
+  const T* weights;
+  double spectral_bound;
+  /// The last update of the solution. It is not yet taken off the residual when smoothing ends.
+  T* direction;
+  T* scratch;
+};
+
+namespace detail {
+
+template <class T>
+void chebyshev_update(const ChebyshevWork<T>& work, int step, bool x_is_zero, T* x) {
+  const auto keep = static_cast<T>((2.0 * step - 1) / (2 * step + 3));
+  const auto take = static_cast<T>((8.0 * step + 4) / ((2 * step + 3) * work.spectral_bound));
+  const T* weights = work.weights;
+  const T* smoothed = work.scratch;
+  T* direction = work.direction;
+  for_each(
+      "plenum::krylov::chebyshev", work.shape, KOKKOS_LAMBDA(At at) {
+        const T fresh = take * weights[at.point] * smoothed[at.i];
+        const T update = step == 0 ? fresh : fresh + keep * direction[at.i];
+        direction[at.i] = update;
+        x[at.i] = x_is_zero ? update : x[at.i] + update;
+      });
+}
+
+}  // namespace detail
+
+/// Takes `degree` steps on x. smooth(step, out) must set out = S r, having first taken A direction off the residual r
+/// unless step is 0; leaving that to the caller lets it fuse the two.
+template <class T, class Smooth>
+void chebyshev(const ChebyshevWork<T>& work, const Smooth& smooth, int degree, bool x_is_zero, T* x) {
+  for (int step = 0; step < degree; ++step) {
+    smooth(step, work.scratch);
+    detail::chebyshev_update(work, step, x_is_zero && step == 0, x);
+  }
+}
+
+/// The largest eigenvalue of an operator, by power iteration from x, which it overwrites.
+template <class T, class Operator>
+double largest_eigenvalue(const VectorSpace<T>& space, const Operator& A, int iterations, T* x, T* work) {
+  double length = space.norm(x);
+  for (int k = 0; k < iterations && length > 0; ++k) {
+    assign(space.shape, 1 / length, x, work);
+    A(work, x);
+    length = space.norm(x);
+  }
+  return length;
+}
+
+}  // namespace plenum::krylov
