@@ -1,0 +1,118 @@
+#include <plenum/core/quadrature.hpp>
+#include <plenum/sem/advection.hpp>
+
+namespace plenum::sem {
+namespace {
+
+/// Classical Runge-Kutta for d(sum)/dt = -velocity . grad(sum).
+template <class T>
+struct Subcycle {
+  const Space& space;
+  double* sum;
+  T* velocity;
+  T* stage;
+  T* slope;
+  T* change;
+
+  void evaluate() const {
+    const kernels::Advection<T> advection{space.elements<T>(), velocity, space.dimension(), stage, slope};
+    space.gather_scatter.sum_after([&](ElementRange range) { apply(advection, range); }, space.dimension(), slope);
+  }
+
+  /// Counts the slope towards the change with `weight`, and puts the next stage `ahead` along it.
+  void next_stage(bool first, double weight, double ahead) const {
+    const double* inverse_mass = space.inverse_mass.data();
+    for_each("plenum::sem::subcycle::stage", space.vector(),
+             [=, sum = sum, stage = stage, slope = slope, change = change] KOKKOS_FUNCTION(At at) {
+               const T rate = -static_cast<T>(inverse_mass[at.point]) * slope[at.i];
+               change[at.i] = static_cast<T>(weight) * rate + (first ? T{0} : change[at.i]);
+               stage[at.i] = static_cast<T>(sum[at.i]) + static_cast<T>(ahead) * rate;
+             });
+  }
+
+  /// Ends a sub-cycle, adds factor times `joining`, and starts the next.
+  void finish(double weight, double factor, const double* joining) const {
+    const double* inverse_mass = space.inverse_mass.data();
+    for_each("plenum::sem::subcycle::finish", space.vector(),
+             [=, sum = sum, stage = stage, slope = slope, change = change] KOKKOS_FUNCTION(At at) {
+               sum[at.i] += change[at.i] - weight * inverse_mass[at.point] * slope[at.i] + factor * joining[at.i];
+               stage[at.i] = static_cast<T>(sum[at.i]);
+             });
+  }
+};
+
+}  // namespace
+
+TimeScheme::TimeScheme(const VelocityHistory& velocity, int order, double step) : step(step) {
+  std::vector<double> times = velocity.times(order);
+  extrapolation = interpolation_matrix(times, {step});
+  times.push_back(step);
+  history = derivative_matrix(times, {step});
+  implicit = history.back();
+  history.pop_back();
+  for (double& factor : history) factor = -factor;
+}
+
+int subcycles_for(double cfl) {
+  constexpr double stable_cfl = 2.2;
+  return std::max(1, static_cast<int>(std::ceil(cfl / stable_cfl)));
+}
+
+template <class T>
+void subtract_advection(const Space& space, const double* velocity, double* integrals, T* work) {
+  T* rounded = work + space.vector().size();
+  const T* in = rounded;
+  if constexpr (std::is_same_v<T, double>) {
+    in = velocity;
+  } else {
+    assign(space.vector(), 1, velocity, rounded);
+  }
+  apply(kernels::Advection<T>{space.elements<T>(), in, space.dimension(), in, work}, space.layout.all());
+  add(space.vector(), -1, work, integrals);
+}
+
+// Advection is linear in what is carried, so one field goes through all the intervals and each level joins it in turn.
+template <class T>
+void advect_history(const Space& space, const VelocityHistory& velocity, const TimeScheme& scheme, double cfl_rate,
+                    double* sum, T* work) {
+  const Shape shape = space.vector();
+  const Subcycle<T> cycle{space, sum, work, work + shape.size(), work + 2 * shape.size(), work + 3 * shape.size()};
+  const auto order = static_cast<int>(scheme.history.size());
+  const std::vector<double> times = velocity.times(order);
+  const auto carry_with_velocity_at = [&](double time) {
+    velocity.combine(shape, interpolation_matrix(times, {time}), cycle.velocity);
+  };
+  assign(shape, scheme.history[order - 1], velocity.levels[order - 1].data(), sum);
+  assign(shape, 1, sum, cycle.stage);
+  assign(shape, 1, velocity.levels[order - 1].data(), cycle.velocity);
+  for (int level = order - 1; level >= 0; --level) {
+    const double interval = level == 0 ? scheme.step : velocity.steps[level - 1];
+    const int count = subcycles_for(cfl_rate * interval);
+    const double h = interval / count;
+    for (int k = 0; k < count; ++k) {
+      cycle.evaluate();
+      cycle.next_stage(true, h / 6, h / 2);
+      carry_with_velocity_at(times[level] + (k + 0.5) * h);
+      cycle.evaluate();
+      cycle.next_stage(false, h / 3, h / 2);
+      cycle.evaluate();
+      cycle.next_stage(false, h / 3, h);
+      const bool joins = level > 0 && k == count - 1;
+      const double* joining = joins ? velocity.levels[level - 1].data() : sum;
+      if (joins) {
+        assign(shape, 1, joining, cycle.velocity);
+      } else {
+        carry_with_velocity_at(times[level] + (k + 1) * h);
+      }
+      cycle.evaluate();
+      cycle.finish(h / 6, joins ? scheme.history[level - 1] : 0, joining);
+    }
+  }
+}
+
+template void subtract_advection(const Space&, const double*, double*, float*);
+template void subtract_advection(const Space&, const double*, double*, double*);
+template void advect_history(const Space&, const VelocityHistory&, const TimeScheme&, double, double*, float*);
+template void advect_history(const Space&, const VelocityHistory&, const TimeScheme&, double, double*, double*);
+
+}  // namespace plenum::sem

@@ -1,0 +1,164 @@
+#include <plenum/krylov/cg.hpp>
+#include <plenum/krylov/gmres.hpp>
+#include <plenum/sem/elliptic_solver.hpp>
+
+namespace plenum::sem {
+namespace {
+
+// The reduction that one float solve is trusted to deliver.
+constexpr double float_reach = 5e-5;
+constexpr double round_off = 2e-16;
+
+bool fixes_any(const Space& space, const std::vector<bool>& fixed_boundaries) {
+  const auto is_fixed = [&](const BoundaryFace& face) { return fixed_boundaries[face.boundary]; };
+  return space.comm.max(std::any_of(space.boundary_faces.begin(), space.boundary_faces.end(), is_fixed));
+}
+
+void set_diagonal(const Space& space, Coefficients coefficients, float* inverse_diagonal, float* norm_weights) {
+  const float* stiffness = space.stiffness_diagonal.data();
+  const double* inverse_mass = space.inverse_mass.data();
+  const float* shares = space.gather_scatter.shares();
+  for_each(
+      "plenum::sem::diagonal", space.scalar(), KOKKOS_LAMBDA(At at) {
+        const double per_mass = coefficients.diffusion * stiffness[at.i] * inverse_mass[at.i] + coefficients.reaction;
+        inverse_diagonal[at.i] = shares[at.i] > 0 ? static_cast<float>(inverse_mass[at.i] / per_mass) : 0;
+        norm_weights[at.i] = inverse_diagonal[at.i] * shares[at.i];
+      });
+}
+
+struct Norms {
+  double residual;
+  double solution;
+};
+
+Norms norms_of(const Space& space, Shape shape, const float* inverse_diagonal, const double* r, const double* x) {
+  const float* shares = space.gather_scatter.shares();
+  double sums[2];
+  sum_each(
+      "plenum::sem::norms", shape, 2,
+      KOKKOS_LAMBDA(At at) {
+        const float inverse = inverse_diagonal[at.point];
+        if (at.pass == 0) return r[at.i] * r[at.i] * (shares[at.point] * inverse);
+        return x[at.i] * x[at.i] * (shares[at.point] / (inverse > 0 ? inverse : 1));
+      },
+      sums);
+  space.comm.reduce(Reduction::sum, sums, 2);
+  return {std::sqrt(sums[0]), std::sqrt(sums[1])};
+}
+
+}  // namespace
+
+int EllipticSolver::work_floats() {
+  return std::max(krylov::gmres_vectors(gmres_restart), GatherScatter::max_components * (1 + krylov::cg_work_vectors));
+}
+
+EllipticSolver::EllipticSolver(const Space& space, int components, Constraints constraints)
+    : space_(space),
+      shape_(space.layout.shape(components)),
+      constraints_(std::move(constraints)),
+      inverse_diagonal_(allocate<float>("plenum::sem::inverse_diagonal", space.points())),
+      norm_weights_(allocate<float>("plenum::sem::norm_weights", space.points())) {}
+
+EllipticSolver::EllipticSolver(const Space& space, const mesh::Mesh& mesh, const std::vector<bool>& fixed_boundaries)
+    : EllipticSolver(space, 1,
+                     Constraints(space.layout, space.gather_scatter, space.boundary_faces, fixed_boundaries)) {
+  singular_ = !fixes_any(space, fixed_boundaries);
+  multigrid_ = std::make_unique<Multigrid>(space, mesh, fixed_boundaries, singular_);
+}
+
+void EllipticSolver::set_coefficients(Coefficients coefficients) {
+  if (std::exchange(coefficients_, coefficients) != coefficients) {
+    set_diagonal(space_, coefficients, inverse_diagonal_.data(), norm_weights_.data());
+  }
+}
+
+template <class T>
+void EllipticSolver::multiply_by_operator(double sign, const T* in, const T* base, T* out) const {
+  const kernels::Helmholtz<T> helmholtz{space_.elements<T>(),
+                                        static_cast<T>(sign * coefficients_.diffusion),
+                                        static_cast<T>(sign * coefficients_.reaction),
+                                        shape_.components,
+                                        in,
+                                        out,
+                                        base};
+  space_.gather_scatter.sum_after([&](ElementRange range) { apply(helmholtz, range); }, shape_.components, out);
+  constraints_.apply(shape_, out);
+}
+
+void EllipticSolver::find_residual(const double* b, const double* x, double* residual) const {
+  multiply_by_operator(-1, x, b, residual);
+  if (singular_) remove_constant(space_.comm, shape_, space_.gather_scatter.shares(), residual);
+}
+
+// The residual is the first vector of `floats`.
+krylov::Result EllipticSolver::iterate(float* floats, float* x, const krylov::Stopping& stop) const {
+  const auto A = [&](const float* in, float* out) { multiply_by_operator<float>(1, in, nullptr, out); };
+  const float* shares = space_.gather_scatter.shares();
+  if (!multigrid_) {
+    return krylov::cg<float>({space_.comm, shape_, shares}, A, inverse_diagonal_.data(), floats, x,
+                             floats + shape_.size(), stop);
+  }
+  const krylov::Result result = krylov::flexible_gmres<float>({space_.comm, shape_, norm_weights_.data()}, A,
+                                                              *multigrid_, gmres_restart, floats, x, stop);
+  // No later solve would remove a difference between the copies of a node.
+  multiply(shape_, shares, x);
+  space_.gather_scatter.sum(1, x);
+  return result;
+}
+
+// The residual is divided by `scale`, its norm, so that float neither overflows nor underflows in any units.
+krylov::Result EllipticSolver::correct(double scale, const krylov::Stopping& stop, SolutionHistory* history,
+                                       float* spare, double* x, const EllipticWork& work) const {
+  assign(shape_, 1 / scale, work.residual, work.floats);
+  if (history == nullptr) {
+    const krylov::Result result = iterate(work.floats, spare, stop);
+    add(shape_, scale, spare, x);
+    return result;
+  }
+  const auto A = [&](const float* in, float* out) { multiply_by_operator<float>(1, in, nullptr, out); };
+  const krylov::VectorSpace<float> vectors{space_.comm, shape_, space_.gather_scatter.shares()};
+  krylov::Projection<float>& projection = history->projection;
+  float* scratch = work.floats + shape_.size();
+  if (std::exchange(history->coefficients, coefficients_) != coefficients_) projection.adapt(vectors, A, scratch);
+  projection.guess(vectors, A, work.floats, scratch);
+  const krylov::Result result = iterate(work.floats, projection.correction(), stop);
+  const double size = projection.absorb(vectors, A, result.iterations > 0, scratch);
+  add(shape_, scale * size, projection.latest(), x);
+  return result;
+}
+
+SolveReport EllipticSolver::solve(Coefficients coefficients, const double* b, double b_scale, double* x,
+                                  krylov::Stopping stop, SolutionHistory& history, const EllipticWork& work) {
+  set_coefficients(coefficients);
+  SolveReport report;
+  double first = 0;
+  double target = 0;
+  double previous = HUGE_VAL;
+  for (int pass = 0;; ++pass) {
+    find_residual(b, x, work.residual);
+    const Norms norms = norms_of(space_, shape_, inverse_diagonal_.data(), work.residual, x);
+    if (!std::isfinite(norms.residual + norms.solution)) {
+      report.outcome = krylov::Outcome::breakdown;
+      return report;
+    }
+    if (pass == 0) {
+      first = norms.residual;
+      report.guess_error = first > 0 ? first / std::max(first, norms.solution) : 0;
+      target = std::max(stop.target * first, round_off * (b_scale + norms.solution));
+    }
+    // A pass that gains nothing has met round-off.
+    if (norms.residual <= target || norms.residual > 0.5 * std::exchange(previous, norms.residual)) return report;
+    const double wanted = target / norms.residual;
+    const bool last = wanted >= float_reach;
+    // Two equal passes take fewer iterations than a long one and a restart for the rest.
+    const double reduction = last ? wanted : std::max(float_reach, 0.5 * std::sqrt(wanted));
+    const krylov::Result result = correct(norms.residual, {reduction, stop.max_iterations - report.iterations},
+                                          pass == 0 ? &history : nullptr, history.projection.correction(), x, work);
+    report.outcome = result.outcome;
+    report.iterations += result.iterations;
+    report.reduction = result.residual * norms.residual / first;
+    if (last || result.outcome != krylov::Outcome::converged) return report;
+  }
+}
+
+}  // namespace plenum::sem

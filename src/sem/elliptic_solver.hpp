@@ -1,0 +1,79 @@
+// Solves (diffusion K + reaction B) x = b. Residuals and the solution are double. Corrections are found in float, by
+// projection on earlier ones and a Krylov method, and refined if float alone cannot reach the tolerance.
+#pragma once
+#include <plenum/krylov/projection.hpp>
+#include <plenum/sem/multigrid.hpp>
+
+namespace plenum::sem {
+
+struct Coefficients {
+  double diffusion = 1;
+  double reaction = 0;
+
+  bool operator!=(const Coefficients& other) const {
+    return diffusion != other.diffusion || reaction != other.reaction;
+  }
+};
+
+/// Earlier corrections, and the operator that they are orthonormal for.
+struct SolutionHistory {
+  krylov::Projection<float> projection;
+  Coefficients coefficients;
+};
+
+/// Device memory that a solve may overwrite.
+struct EllipticWork {
+  /// The shape of the solution.
+  double* residual;
+  /// work_floats() per point.
+  float* floats;
+};
+
+struct SolveReport {
+  krylov::Outcome outcome = krylov::Outcome::converged;
+  int iterations = 0;
+  /// The residual of the guess, relative to the guess itself.
+  double guess_error = 0;
+  double reduction = 0;
+};
+
+class EllipticSolver {
+ public:
+  static constexpr int gmres_restart = 10;
+  static int work_floats();
+
+  /// Jacobi-preconditioned CG, on all components together so that constraints may couple them.
+  EllipticSolver(const Space& space, int components, Constraints constraints);
+  /// For Poisson's equation: flexible GMRES and p-multigrid. With no fixed boundary the problem is singular: then
+  /// the constant part of b is dropped, and x is found up to a constant.
+  EllipticSolver(const Space& space, const mesh::Mesh& mesh, const std::vector<bool>& fixed_boundaries);
+
+  /// `b` is not yet summed over elements. `x` holds a guess that meets the boundary conditions. The norm of the
+  /// residual r is sqrt(r . D^-1 r), with D the operator's diagonal, and it is reduced by stop.target or down to
+  /// round-off. `b_scale` is the size, in that norm, of the terms that b was summed from.
+  SolveReport solve(Coefficients coefficients, const double* b, double b_scale, double* x, krylov::Stopping stop,
+                    SolutionHistory& history, const EllipticWork& work);
+
+  [[nodiscard]] bool singular() const { return singular_; }
+  [[nodiscard]] SolutionHistory make_history(int capacity) const { return {{shape_, capacity}, {}}; }
+
+ private:
+  void set_coefficients(Coefficients coefficients);
+  template <class T>
+  void multiply_by_operator(double sign, const T* in, const T* base, T* out) const;
+  void find_residual(const double* b, const double* x, double* residual) const;
+  krylov::Result iterate(float* floats, float* x, const krylov::Stopping& stop) const;
+  krylov::Result correct(double scale, const krylov::Stopping& stop, SolutionHistory* history, float* spare, double* x,
+                         const EllipticWork& work) const;
+
+  const Space& space_;
+  Shape shape_;
+  Constraints constraints_;
+  bool singular_ = false;
+  std::unique_ptr<Multigrid> multigrid_;
+  Coefficients coefficients_{0, 0};
+  Array<float> inverse_diagonal_;
+  Array<float> norm_weights_;
+};
+
+}  // namespace plenum::sem

@@ -1,0 +1,153 @@
+#include <plenum/kernels/team.hpp>
+#include <plenum/sem/gather_scatter.hpp>
+
+namespace plenum::sem {
+namespace {
+
+struct Sum {
+  template <class T>
+  KOKKOS_FORCEINLINE_FUNCTION static T of(T a, T b) {
+    return a + b;
+  }
+};
+
+struct Maximum {
+  template <class T>
+  KOKKOS_FORCEINLINE_FUNCTION static T of(T a, T b) {
+    return larger(a, b);
+  }
+};
+
+template <class T>
+struct ListsView {
+  const int* starts;
+  const T* items;
+
+  explicit ListsView(const Lists<T>& lists) : starts(lists.starts.data()), items(lists.items.data()) {}
+  [[nodiscard]] KOKKOS_FUNCTION const T* begin(Index list) const { return items + starts[list]; }
+  [[nodiscard]] KOKKOS_FUNCTION int size(Index list) const { return starts[list + 1] - starts[list]; }
+};
+
+template <class Combine, class T>
+KOKKOS_FORCEINLINE_FUNCTION T gather(const LocalIndex* copies, int count, const T* field) {
+  T result = field[copies[0]];
+  for (int k = 1; k < count; ++k) result = Combine::of(result, field[copies[k]]);
+  return result;
+}
+
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION void scatter(const LocalIndex* copies, int count, T value, T* field) {
+  for (int k = 0; k < count; ++k) field[copies[k]] = value;
+}
+
+template <class Combine, class T>
+struct CombineBlock {
+  ListsView<LocalIndex> pairs;
+  ListsView<LocalIndex> quads;
+  ListsView<LocalIndex> irregular;
+  const int* first_irregular;
+  Shape shape;
+  T* field;
+
+  template <int Count>
+  KOKKOS_FUNCTION static void regular(const kernels::Team& team, ListsView<LocalIndex> lists, int block, T* values) {
+    const LocalIndex* first = lists.begin(block);
+    team.each(lists.size(block) / Count, [&](Index node) {
+      const LocalIndex* copies = first + Count * node;
+      scatter(copies, Count, gather<Combine>(copies, Count, values), values);
+    });
+  }
+
+  KOKKOS_FUNCTION void operator()(const kernels::Team& team, int block) const {
+    for (int component = 0; component < shape.components; ++component) {
+      T* values = field + component * shape.points;
+      regular<2>(team, pairs, block, values);
+      regular<4>(team, quads, block, values);
+      team.each(first_irregular[block + 1] - first_irregular[block], [&](int k) {
+        const int node = first_irregular[block] + k;
+        const LocalIndex* copies = irregular.begin(node);
+        scatter(copies, irregular.size(node), gather<Combine>(copies, irregular.size(node), values), values);
+      });
+    }
+  }
+};
+
+// The first copy of each shared node keeps this rank's part until the others arrive.
+template <class Combine, class T>
+void pack(ListsView<LocalIndex> copies, ListsView<int> slots, Index nodes, Shape shape, T* field, T* outgoing) {
+  for_each_index(
+      "plenum::sem::gather_scatter::pack", nodes, KOKKOS_LAMBDA(Index node) {
+        for (int component = 0; component < shape.components; ++component) {
+          T* values = field + component * shape.points;
+          const T part = values[*copies.begin(node)] = gather<Combine>(copies.begin(node), copies.size(node), values);
+          for (int k = 0; k < slots.size(node); ++k) {
+            const int slot = slots.begin(node)[k];
+            if (slot != own_slot) outgoing[slot * shape.components + component] = part;
+          }
+        }
+      });
+}
+
+template <class Combine, class T>
+void unpack(ListsView<LocalIndex> copies, ListsView<int> slots, Index nodes, Shape shape, const T* incoming, T* field) {
+  for_each_index(
+      "plenum::sem::gather_scatter::unpack", nodes, KOKKOS_LAMBDA(Index node) {
+        for (int component = 0; component < shape.components; ++component) {
+          T* values = field + component * shape.points;
+          T result = 0;
+          for (int k = 0; k < slots.size(node); ++k) {
+            const int slot = slots.begin(node)[k];
+            const T part =
+                slot == own_slot ? values[*copies.begin(node)] : incoming[slot * shape.components + component];
+            result = k == 0 ? part : Combine::of(result, part);
+          }
+          scatter(copies.begin(node), copies.size(node), result, values);
+        }
+      });
+}
+
+}  // namespace
+
+template <class Combine, class T>
+void GatherScatter::combine_after(const std::function<void(ElementRange)>& produce, int components, T* field) const {
+  const Shape shape = layout_.shape(components);
+  const ListsView<LocalIndex> copies(shared_copies_);
+  const ListsView<int> slots(shared_slots_);
+  const Index shared = static_cast<Index>(shared_copies_.starts.size()) - 1;
+  produce({0, exchanging_});
+  if (shared > 0) {
+    pack<Combine>(copies, slots, shared, shape, field, reinterpret_cast<T*>(outgoing_.data()));
+    Kokkos::deep_copy(staged_outgoing_, outgoing_);
+    plan_->start(staged_outgoing_.data(), staged_incoming_.data(), components * sizeof(T));
+  }
+  produce({exchanging_, layout_.elements});
+  const CombineBlock<Combine, T> local{
+      ListsView(pairs_), ListsView(quads_), ListsView(irregular_), first_irregular_.data(), shape, field};
+  kernels::launch_teams("plenum::sem::gather_scatter", 0, layout_.elements / kernels::block_size, layout_.n * layout_.n,
+                        0, local);
+  if (shared > 0) {
+    plan_->finish();
+    Kokkos::deep_copy(incoming_, staged_incoming_);
+    unpack<Combine>(copies, slots, shared, shape, reinterpret_cast<const T*>(incoming_.data()), field);
+  }
+}
+
+template <class T>
+void GatherScatter::sum_after(const std::function<void(ElementRange)>& produce, int components, T* field) const {
+  combine_after<Sum>(produce, components, field);
+}
+
+template <class Combine>
+std::vector<double> GatherScatter::combined(const std::vector<double>& field) const {
+  const Array<double> values = to_device("plenum::sem::combined", field);
+  combine_after<Combine>([](ElementRange /*range*/) {}, 1, values.data());
+  return to_host(values);
+}
+
+std::vector<double> GatherScatter::sums(const std::vector<double>& field) const { return combined<Sum>(field); }
+std::vector<double> GatherScatter::maxima(const std::vector<double>& field) const { return combined<Maximum>(field); }
+
+template void GatherScatter::sum_after(const std::function<void(ElementRange)>&, int, float*) const;
+template void GatherScatter::sum_after(const std::function<void(ElementRange)>&, int, double*) const;
+
+}  // namespace plenum::sem

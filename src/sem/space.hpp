@@ -1,0 +1,109 @@
+// Continuous polynomials on a subset of a mesh's elements. A field holds every element's own copy of its nodes.
+#pragma once
+#include <array>
+#include <plenum/expression/evaluator.hpp>
+#include <plenum/kernels/geometry.hpp>
+#include <plenum/mesh/mesh.hpp>
+#include <plenum/sem/gather_scatter.hpp>
+
+namespace plenum::sem {
+
+using Vector3 = std::array<double, 3>;
+
+struct BoundaryFace {
+  int element;
+  int face;
+  /// An index into the mesh's boundary names.
+  int boundary;
+};
+
+/// A node of a boundary face.
+struct FaceNode {
+  LocalIndex index;
+  int boundary;
+  /// The outward normal times the node's share of the face's area.
+  Vector3 area;
+};
+
+/// The nodes of one face of an element.
+std::vector<int> face_nodes(const Layout& layout, int face);
+
+/// The elements that a space covers, in its own order: first those that touch another rank's.
+struct Selection {
+  /// All elements if `region` is absent. A rank may end up with none.
+  Selection(const Communicator& comm, const mesh::Mesh& mesh, std::optional<mesh::Region> region);
+
+  [[nodiscard]] int size() const { return static_cast<int>(elements.size()); }
+  [[nodiscard]] Layout layout(int dimension, int n) const { return {dimension, n, kernels::whole_blocks(size())}; }
+  /// For any number of points per direction.
+  [[nodiscard]] GatherScatter connect(const Communicator& comm, const mesh::Mesh& mesh, int n) const;
+
+  /// Their places in the mesh.
+  std::vector<int> elements;
+  int exchanging = 0;
+};
+
+class Space {
+ public:
+  Space(const Communicator& comm, const mesh::Mesh& mesh, std::optional<mesh::Region> region);
+
+  template <class T>
+  [[nodiscard]] kernels::Elements<T> elements() const {
+    if constexpr (std::is_same_v<T, float>) {
+      return float_geometry->elements();
+    } else {
+      return double_geometry->elements();
+    }
+  }
+  [[nodiscard]] int dimension() const { return layout.dimension; }
+  [[nodiscard]] Index points() const { return layout.points(); }
+  [[nodiscard]] Shape scalar() const { return layout.shape(); }
+  [[nodiscard]] Shape vector() const { return layout.shape(layout.dimension); }
+  [[nodiscard]] Array<double> make_field(const std::string& label, int components) const {
+    return allocate<double>(label, components * points());
+  }
+  [[nodiscard]] expression::Points nodes() const;
+
+  /// Runs an element operator, whose result is an integral against the basis functions, and makes of that a
+  /// continuous field of nodal values.
+  void to_nodal(const std::function<void(ElementRange)>& produce, int components, double* field) const;
+  /// Replaces the copies of each node by their mass-weighted mean.
+  void make_continuous(int components, double* field) const;
+  [[nodiscard]] double mean(const double* field) const;
+
+  /// A scalar field as [element][node] of the whole share of the mesh, with zeros outside the space.
+  [[nodiscard]] std::vector<double> in_mesh_order(const double* field) const;
+  /// "element 12, at (x, y, z)", for the node where a scalar field is largest over all ranks.
+  [[nodiscard]] std::string place_of_largest(const double* field) const;
+
+  Communicator comm;
+  Selection selection;
+  Layout layout;
+  GatherScatter gather_scatter;
+  std::vector<GlobalIndex> element_numbers;
+  std::vector<BoundaryFace> boundary_faces;
+  std::vector<FaceNode> boundary_nodes;
+  Array<double> coordinates;
+  std::optional<kernels::Geometry<double>> double_geometry;
+  std::optional<kernels::Geometry<float>> float_geometry;
+  kernels::Variation float_variation;
+  /// Each element's own part. All three are zero in the padding.
+  Array<double> mass;
+  /// Of the mass summed over elements.
+  Array<double> inverse_mass;
+  /// Summed over elements.
+  Array<float> stiffness_diagonal;
+  double volume = 0;
+  GlobalIndex global_elements = 0;
+
+ private:
+  int mesh_elements_;
+};
+
+/// The values of a field of `components` at the listed places, one component after another.
+Array<double> values_at(const Array<LocalIndex>& places, Shape shape, const double* field);
+
+/// `coordinates` holds one axis after another.
+expression::Points points_of(const Array<double>& coordinates, int dimension);
+
+}  // namespace plenum::sem
