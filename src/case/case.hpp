@@ -1,0 +1,62 @@
+// A case file as typed settings.
+#pragma once
+#include <plenum/case/run_settings.hpp>
+#include <plenum/mesh/build.hpp>
+#include <plenum/sem/flow_settings.hpp>
+
+namespace plenum::cases {
+
+/// A scalar or vector given by expressions, and where it was given: "case.toml:12: initial.velocity".
+struct Formula {
+  std::string place;
+  std::vector<expression::Expression> components;
+  bool is_vector = false;
+
+  [[nodiscard]] bool given() const { return !components.empty(); }
+  /// Zero where not given.
+  [[nodiscard]] expression::Expression scalar() const;
+  [[nodiscard]] sem::VectorExpression vector() const;
+};
+
+struct FlowFormulas {
+  Formula velocity;
+  Formula pressure;
+};
+
+struct Boundary {
+  std::string place;
+  std::string name;
+  sem::BoundaryType type = sem::BoundaryType::wall;
+  FlowFormulas values;
+};
+
+struct Case {
+  std::filesystem::path path;
+  /// The file's stem, or its folder's name if the file is called case.toml.
+  std::string name;
+  mesh::MeshSettings mesh;
+  /// Without the fields and boundaries, which fit_to_mesh adds.
+  sem::FlowSettings flow;
+  Formula force;
+  FlowFormulas initial;
+  FlowFormulas exact;
+  std::vector<Boundary> boundaries;
+  TimeSettings time;
+  OutputSettings output;
+};
+
+/// Reads a case file, or the case.toml of a folder. Each override is "dotted.key=value".
+/// Collective; throws one InputError on every rank.
+Case read_case(const Communicator& comm, const std::filesystem::path& path,
+               const std::vector<std::string>& overrides = {});
+
+/// The same for text that is at hand. `path` names it in messages and anchors the paths in it.
+Case parse_case(const std::string& text, const std::filesystem::path& path,
+                const std::vector<std::string>& overrides = {});
+
+/// Gives each of the mesh's boundaries its condition, and checks that every formula suits the mesh's dimension and
+/// is finite on its nodes. Collective; throws one InputError on every rank.
+sem::FlowSettings fit_to_mesh(const Communicator& comm, const Case& study, const mesh::Mesh& mesh,
+                              const mesh::MeshSummary& summary);
+
+}  // namespace plenum::cases

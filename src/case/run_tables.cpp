@@ -1,0 +1,48 @@
+#include <plenum/case/tables.hpp>
+
+namespace plenum::cases {
+namespace {
+
+TimeSettings read_time_control(const Node& table, Values& values) {
+  TimeSettings time;
+  const Node* duration = table.find_one_of({"end", "steps"});
+  if (duration == nullptr) table.fail("give the time to 'end' at, or the number of 'steps'");
+  if (duration->key == "end") time.end = values.positive(*duration);
+  if (duration->key == "steps") time.steps = values.integer(*duration, 0, std::numeric_limits<int>::max());
+  if (const Node* node = table.find_one_of({"step", "cfl"})) {
+    if (node->key == "step") time.step = values.positive(*node);
+    if (node->key == "cfl") time.cfl = values.positive(*node);
+  }
+  if (const Node* node = table.find("max_step")) {
+    if (time.step) node->fail("this limits a step that follows 'cfl', but time.step is fixed");
+    time.max_step = values.positive(*node);
+  }
+  return time;
+}
+
+}  // namespace
+
+void read_time(const Node& table, Values& values, Case& study) {
+  table.allow({"end", "steps", "step", "cfl", "max_step", "order", "advection"});
+  study.time = read_time_control(table, values);
+  if (const Node* node = table.find("order")) study.flow.time_order = static_cast<int>(values.integer(*node, 1, 3));
+  if (const Node* node = table.find("advection")) {
+    using sem::Advection;
+    constexpr Advection schemes[] = {Advection::automatic, Advection::extrapolated, Advection::subcycled};
+    study.flow.advection = schemes[node->as_choice({"automatic", "extrapolated", "subcycled"})];
+  }
+}
+
+OutputSettings read_output(const Node& table, Values& values) {
+  table.allow({"fields", "fields_every_steps", "fields_every_time", "precision", "monitors_every_steps"});
+  OutputSettings output;
+  if (const Node* node = table.find("fields")) output.fields = node->as_boolean();
+  if (const Node* node = table.find("fields_every_steps")) output.fields_every_steps = values.count(*node);
+  if (const Node* node = table.find("fields_every_time")) output.fields_every_time = values.positive(*node);
+  if (const Node* node = table.find("precision"))
+    output.double_precision = node->as_choice({"float32", "float64"}) == 1;
+  if (const Node* node = table.find("monitors_every_steps")) output.monitors_every_steps = values.count(*node);
+  return output;
+}
+
+}  // namespace plenum::cases

@@ -1,0 +1,19 @@
+// One reader for each table of a case file.
+#pragma once
+#include <plenum/case/values.hpp>
+
+namespace plenum::cases {
+
+/// Paths are taken from `folder`.
+mesh::MeshSettings read_mesh(const Node& table, Values& values, const std::filesystem::path& folder);
+
+void read_fluid(const Node& table, Values& values, Case& study);
+/// For [initial] and [exact].
+FlowFormulas read_flow_formulas(const Node& table, Values& values);
+Boundary read_boundary(const Node& table, Values& values);
+sem::SolverSettings read_solver(const Node& table, Values& values);
+
+void read_time(const Node& table, Values& values, Case& study);
+OutputSettings read_output(const Node& table, Values& values);
+
+}  // namespace plenum::cases

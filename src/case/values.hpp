@@ -1,0 +1,36 @@
+// Reads nodes as numbers and formulas, in terms of the case's parameters.
+#pragma once
+#include <plenum/case/case.hpp>
+#include <plenum/case/node.hpp>
+#include <set>
+
+namespace plenum::cases {
+
+class Values {
+ public:
+  /// `definitions` is the table [parameters], or null. It must outlive this object.
+  explicit Values(const Node* definitions);
+
+  double number(const Node& node);
+  double positive(const Node& node);
+  std::int64_t integer(const Node& node, std::int64_t least, std::int64_t most);
+  /// A positive integer.
+  int count(const Node& node);
+  std::vector<double> numbers(const Node& array);
+  /// In x, y, z and t. A null node gives a formula that is not given().
+  Formula scalar_formula(const Node* node);
+  Formula vector_formula(const Node* node);
+
+  /// Call last. A parameter that an override added and that nothing has read is a misspelling.
+  void refuse_idle_overrides() const;
+
+ private:
+  expression::Expression field(const Node& node);
+  void define(const Node& definition, std::vector<std::string>& waiting);
+
+  const Node* definitions_;
+  expression::Parameters parameters_;
+  std::set<std::string> used_;
+};
+
+}  // namespace plenum::cases
