@@ -1,0 +1,37 @@
+// Writes a flow's monitors and fields when they are due.
+#pragma once
+#include <plenum/case/case.hpp>
+#include <plenum/output/field_series.hpp>
+#include <plenum/run/summary.hpp>
+#include <plenum/run/time_control.hpp>
+
+namespace plenum::run {
+
+/// Every call is collective. The constructor's arguments must outlive the recorder.
+class Recorder {
+ public:
+  Recorder(const Communicator& comm, const cases::Case& study, const mesh::Mesh& mesh,
+           const output::ResultsFolder& folder, Timers& timers);
+
+  /// Call before the first step and after every step.
+  void record(const sem::FlowSolver& solver, const Clock& clock, const sem::StepReport& report);
+  /// Closes the files and adds what was recorded to the summary.
+  void finish(Summary& summary);
+
+ private:
+  void record_monitors(const sem::FlowMeasures& measures, const Clock& clock, const sem::StepReport& report);
+  void record_fields(const sem::FlowSolver& solver, const Clock& clock);
+  [[nodiscard]] double dissipation() const;
+  [[nodiscard]] std::vector<output::NamedValue> named_measures() const;
+
+  const cases::Case& study_;
+  int dimension_;
+  Timers& timers_;
+  output::CsvFile monitors_;
+  output::FieldSeries fields_;
+  sem::FlowMeasures latest_;
+  double peak_dissipation_ = 0;
+  double peak_dissipation_time_ = 0;
+};
+
+}  // namespace plenum::run

@@ -1,0 +1,86 @@
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+#include <plenum/core/runtime.hpp>
+#include <plenum/run/progress.hpp>
+#include <plenum/run/summary.hpp>
+
+namespace plenum::run {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+/// Goes up when a key is removed or changes its meaning.
+constexpr int format_version = 1;
+
+double seconds_per_step(const Summary& summary) {
+  return summary.steps > 0 ? summary.stepping_seconds / static_cast<double>(summary.steps) : 0;
+}
+
+std::vector<Timers::Total> phases_with_rest(const Summary& summary) {
+  std::vector<Timers::Total> phases = summary.phases;
+  double rest = summary.total_seconds;
+  for (const Timers::Total& phase : phases) rest -= phase.seconds;
+  phases.push_back({"other", rest});
+  return phases;
+}
+
+std::vector<output::NamedValue> errors_of(const Summary& summary) {
+  std::vector<output::NamedValue> errors;
+  const auto add = [&](const std::string& name, const std::optional<sem::ErrorNorms>& norms) {
+    if (norms) errors.insert(errors.end(), {{name, norms->max}, {name + "_rms", norms->rms}});
+  };
+  add("velocity", summary.velocity_error);
+  add("pressure", summary.pressure_error);
+  return errors;
+}
+
+std::string section(const char* title, const std::vector<output::NamedValue>& values) {
+  std::string text = values.empty() ? "" : fmt::format("\n{}\n", title);
+  for (const auto& [name, value] : values) text += fmt::format("  {:24}{:14.7g}\n", name, value);
+  return text;
+}
+
+}  // namespace
+
+std::string to_json(const Summary& summary) {
+  Json json = {{"format_version", format_version},
+               {"version", PLENUM_VERSION},
+               {"case", summary.name},
+               {"output", summary.output.string()},
+               {"elements", summary.elements},
+               {"order", summary.order},
+               {"nodes", summary.nodes},
+               {"backend", backend_name()},
+               {"ranks", summary.ranks},
+               {"threads", summary.threads},
+               {"steps", summary.steps},
+               {"time", summary.time},
+               {"seconds_per_step", seconds_per_step(summary)},
+               {"stepping_seconds", summary.stepping_seconds},
+               {"setup_seconds", summary.setup_seconds},
+               {"total_seconds", summary.total_seconds},
+               {"iterations", {{"pressure", summary.pressure_iterations}, {"velocity", summary.velocity_iterations}}},
+               {"peak_memory_bytes", summary.peak_memory_bytes},
+               {"divergence_max", summary.divergence_max},
+               {"field_files", summary.field_files}};
+  for (const auto& [name, value] : summary.monitors) json["monitors"][name] = value;
+  for (const auto& [name, value] : errors_of(summary)) json["errors"][name] = value;
+  for (const auto& [name, seconds] : phases_with_rest(summary)) json["phase_seconds"][name] = seconds;
+  return json.dump(2, ' ', false, Json::error_handler_t::replace);
+}
+
+std::string to_text(const Summary& summary) {
+  std::string text = section("Monitors", summary.monitors) + section("Errors against [exact]", errors_of(summary));
+  text += "\nWhere the time went\n";
+  for (const auto& [name, seconds] : phases_with_rest(summary)) {
+    text += fmt::format("  {:24}{:12.2f} s {:4.0f}%\n", name, seconds, 100 * seconds / summary.total_seconds);
+  }
+  text += fmt::format(
+      "\nReached t = {:.6g} in {} steps of {:.3g} s, with {:.1f} pressure and {:.1f} velocity iterations a solve.\n",
+      summary.time, summary.steps, seconds_per_step(summary), summary.pressure_iterations, summary.velocity_iterations);
+  return text + fmt::format("It took {} and {}. The results are in {}\n", format_duration(summary.total_seconds),
+                            format_bytes(summary.peak_memory_bytes), summary.output.string());
+}
+
+}  // namespace plenum::run
