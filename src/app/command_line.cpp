@@ -1,0 +1,117 @@
+// The syntax of the command line. Only this file includes CLI11, which is slow to compile.
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+#include <plenum/bench/bench.hpp>
+#include <plenum/core/errors.hpp>
+#include <plenum/expression/spelling.hpp>
+
+#include "commands.hpp"
+
+namespace plenum::app {
+namespace {
+
+void add_common(CLI::App& command, const std::string& example) {
+  command.add_flag("--json", "Print one JSON object on standard output, and nothing else")->disable_flag_override();
+  command.footer("Example:\n  " + example);
+}
+
+CLI::App* add_command(CLI::App& parent, const char* name, const char* purpose, const char* example) {
+  CLI::App* command = parent.add_subcommand(name, purpose);
+  add_common(*command, example);
+  return command;
+}
+
+void add_case_options(CLI::App& command, CaseArguments& arguments) {
+  command.add_option("CASE", arguments.path, "A case file, or a folder with a case.toml")->required()->type_name("");
+  command.add_option("--set", arguments.overrides, "Override a key of the case; may be repeated")
+      ->type_name("KEY=VALUE")
+      ->allow_extra_args(false);
+}
+
+CLI::App* add_run(CLI::App& program, RunArguments& arguments) {
+  CLI::App* command = add_command(program, "run", "Run a case",
+                                  "mpirun -n 2 plenum run cases/pipe --set time.steps=100 --output trial.out");
+  add_case_options(*command, arguments.study);
+  command->add_option("--output", arguments.output, "The folder for the results (default: NAME.out)")->type_name("DIR");
+  command->add_flag("--overwrite", arguments.overwrite, "Replace the results of an earlier run in that folder");
+  command->add_flag("--resume", arguments.resume, "Not available yet");
+  return command;
+}
+
+CLI::App* add_check(CLI::App& program, CaseArguments& arguments) {
+  CLI::App* command = add_command(program, "check", "Validate a case and its mesh, and predict its memory",
+                                  "plenum check cases/pipe --set mesh.order=9");
+  add_case_options(*command, arguments);
+  return command;
+}
+
+CLI::App* add_mesh_info(CLI::App& program, MeshArguments& arguments) {
+  constexpr const char* example = "plenum mesh info pipe.re2";
+  CLI::App* command =
+      add_command(*add_command(program, "mesh", "Work with meshes", example), "info", "Describe a mesh", example);
+  command->add_option("FILE", arguments.path, "A mesh file, or a case")->required()->type_name("");
+  command->add_option("--order", arguments.order, "The order to measure at (default: the case's, or 7)")
+      ->check(CLI::Range(1, mesh::max_order));
+  return command;
+}
+
+CLI::App* add_bench(CLI::App& program, std::string& name) {
+  CLI::App* command =
+      add_command(program, "bench", "Time the kernels against the machine's limits", "plenum bench mxf");
+  command->add_option("NAME", name, fmt::format("One of {} (default: all)", fmt::join(bench::names(), ", ")))
+      ->type_name("");
+  return command;
+}
+
+[[noreturn]] void fail_usage(const CLI::App& program, const std::string& problem) {
+  const CLI::App* command = &program;
+  std::string typed = program.get_name();
+  while (!command->get_subcommands().empty()) {
+    command = command->get_subcommands().front();
+    typed += " " + command->get_name();
+  }
+  std::vector<std::string> known;
+  for (const CLI::App* child : command->get_subcommands({})) known.push_back(child->get_name());
+  for (const CLI::Option* option : command->get_options()) known.push_back(option->get_name());
+  const std::vector<std::string> strays = program.remaining(true);
+  const std::string message =
+      strays.empty() ? problem
+                     : fmt::format("unexpected '{}'{}", strays[0], expression::did_you_mean(strays[0], known));
+  throw InputError(fmt::format("{}\nSee '{} --help'.", message, typed));
+}
+
+}  // namespace
+
+Report execute(const Communicator& comm, int argc, const char* const* argv, std::FILE* progress) {
+  RunArguments run_arguments;
+  CaseArguments check_arguments;
+  MeshArguments mesh_arguments;
+  std::string benchmark;
+
+  CLI::App program("Plenum: incompressible flow by spectral elements", "plenum");
+  program.require_subcommand(0, 1);
+  add_common(program, "plenum run cases/pipe");
+  const CLI::Option* version = program.add_flag("--version", "Print the version and the back end");
+  const CLI::App* run = add_run(program, run_arguments);
+  const CLI::App* check = add_check(program, check_arguments);
+  const CLI::App* mesh_info = add_mesh_info(program, mesh_arguments);
+  const CLI::App* bench = add_bench(program, benchmark);
+  try {
+    program.parse(argc, argv);
+  } catch (const CLI::CallForHelp&) {
+    const std::string help = mesh_info->parsed() ? mesh_info->help("plenum mesh") : program.help();
+    return {help, json_message("help", help)};
+  } catch (const CLI::ParseError& error) {
+    fail_usage(program, error.what());
+  }
+
+  if (version->count() > 0) return version_command();
+  if (run->parsed()) return run_command(comm, run_arguments, progress);
+  if (check->parsed()) return check_command(comm, check_arguments);
+  if (mesh_info->parsed()) return mesh_info_command(comm, mesh_arguments);
+  if (bench->parsed()) return bench_command(comm, benchmark);
+  fail_usage(program, "give a subcommand: run, check, mesh info or bench");
+}
+
+}  // namespace plenum::app

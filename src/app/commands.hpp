@@ -1,0 +1,45 @@
+// The subcommands. Each is collective, and returns what to print.
+#pragma once
+#include <cstdio>
+#include <plenum/core/communicator.hpp>
+#include <plenum/mesh/settings.hpp>
+
+namespace plenum::app {
+
+/// One result in its two forms. The text ends in a newline.
+struct Report {
+  std::string text;
+  std::string json;
+};
+
+struct CaseArguments {
+  std::string path;
+  std::vector<std::string> overrides;
+};
+
+struct RunArguments {
+  CaseArguments study;
+  std::string output;
+  bool overwrite = false;
+  bool resume = false;
+};
+
+struct MeshArguments {
+  std::string path;
+  /// 0 keeps the case's order, or the default one.
+  int order = 0;
+};
+
+Report run_command(const Communicator& comm, const RunArguments& arguments, std::FILE* progress);
+Report check_command(const Communicator& comm, const CaseArguments& arguments);
+Report mesh_info_command(const Communicator& comm, const MeshArguments& arguments);
+Report bench_command(const Communicator& comm, const std::string& name);
+Report version_command();
+
+/// Parses the command line and does what it says. Bad usage is an InputError.
+Report execute(const Communicator& comm, int argc, const char* const* argv, std::FILE* progress);
+
+/// {"key": "text"}
+std::string json_message(const std::string& key, const std::string& text);
+
+}  // namespace plenum::app

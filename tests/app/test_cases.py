@@ -1,0 +1,18 @@
+"""Every shipped case is valid and starts well."""
+
+from pathlib import Path
+
+import pytest
+from program import CASES, monitors, report, settings
+
+
+@pytest.mark.parametrize("case", sorted(CASES.iterdir()), ids=lambda case: case.name)
+def test_case_is_valid_and_starts(case: Path) -> None:
+    assert f"plenum run cases/{case.name}" in (case / "README.md").read_text()
+    elements = report("check", case / "case.toml")["elements"]
+    summary = report("run", case / "case.toml", *settings("time.steps=3"))
+    assert (summary["elements"], summary["steps"]) == (elements, 3)
+    assert 0 < summary["monitors"]["max_speed"] < 6
+    if monitors(f"{case.name}.out")[0]["max_speed"] > 0:
+        # A slip in a formula of [initial], [boundary] or [exact] would be far larger.
+        assert max(summary.get("errors", {}).values(), default=0) < 1e-2
