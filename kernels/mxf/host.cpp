@@ -9,19 +9,35 @@
 namespace plenum::kernels {
 namespace {
 
+/// The products that take N points to M along each axis of an element. With M = N they are mxf's three shapes.
 template <class T>
-struct ShapeKernels {
-  MxfKernel<T> square = nullptr;
-  MxfKernel<T> tall = nullptr;
-  MxfKernel<T> wide = nullptr;
+struct AxisKernels {
+  int m = 0;
+  MxfKernel<T> first = nullptr;   // (M, N, N^2)
+  MxfKernel<T> second = nullptr;  // (M, N, M)
+  MxfKernel<T> third = nullptr;   // (M^2, N, M)
 };
 
+/// Between larger sizes, the kernel with run-time extents is as fast as a compiled one.
+constexpr int largest_interpolation = 12;
+
+template <class T, int N, int M>
+constexpr AxisKernels<T> axis_kernels() {
+  using detail::multiply_fixed_size;
+  if constexpr (M == N || (M > 0 && std::max(M, N) <= largest_interpolation)) {
+    return {M, multiply_fixed_size<T, M, N, N * N>, multiply_fixed_size<T, M, N, M>,
+            multiply_fixed_size<T, M * M, N, M>};
+  } else {
+    return {};
+  }
+}
+
+/// For each N: no change of size, over-integration and its transpose, and p-multigrid's coarsening and its transpose.
 template <class T, int... N>
 constexpr auto kernels_by_size(std::integer_sequence<int, N...> /*sizes*/) {
-  using detail::multiply_fixed_size;
-  std::array<ShapeKernels<T>, std::max({0, N...}) + 1> table{};
-  ((table[N] = {multiply_fixed_size<T, N, N, N>, multiply_fixed_size<T, N * N, N, N>,
-                multiply_fixed_size<T, N, N, N * N>}),
+  std::array<std::array<AxisKernels<T>, 5>, std::max({0, N...}) + 1> table{};
+  ((table[N] = {axis_kernels<T, N, N>(), axis_kernels<T, N, (3 * N + 1) / 2>(), axis_kernels<T, N, 2 * N / 3>(),
+                axis_kernels<T, N, N / 2>(), axis_kernels<T, N, 2 * N>()}),
    ...);
   return table;
 }
@@ -40,13 +56,15 @@ void empty_product(const T* /*a*/, int n1, const T* /*b*/, int /*n2*/, T* c, int
 template <class T>
 MxfKernel<T> mxf_kernel(int n1, int n2, int n3) {
   static constexpr auto table = kernels_by_size<T>(detail::CompiledSizes());
-  if (static_cast<std::size_t>(n2) < table.size() && table[n2].square != nullptr) {
-    if (n1 == n2 && n3 == n2) return table[n2].square;
-    if (n1 == n2 * n2 && n3 == n2) return table[n2].tall;
-    if (n1 == n2 && n3 == n2 * n2) return table[n2].wide;
-  }
   if (n1 < 0 || n2 < 0 || n3 < 0) reject_negative(n1, n2, n3);
   if (n1 == 0 || n2 == 0 || n3 == 0) return empty_product<T>;
+  if (static_cast<std::size_t>(n2) < table.size()) {
+    for (const AxisKernels<T>& axes : table[n2]) {
+      if (n1 == axes.m && n3 == n2 * n2) return axes.first;
+      if (n1 == axes.m && n3 == axes.m) return axes.second;
+      if (n1 == axes.m * axes.m && n3 == axes.m) return axes.third;
+    }
+  }
   return detail::multiply_any_size<T>;
 }
 

@@ -27,7 +27,7 @@ std::vector<Shape> three_shapes() {
 std::vector<Shape> interpolation_shapes() {
   std::vector<Shape> shapes;
   for (int n = 1; n <= 24; ++n) {
-    for (const int m : {(n + 1) / 2, (3 * n + 1) / 2}) {
+    for (const int m : {n / 2, (3 * n + 1) / 2}) {
       shapes.insert(shapes.end(), {{m, n, n * n}, {m, n, m}, {m * m, n, m}, {n, m, m * m}, {n, m, n}, {n * n, m, n}});
     }
   }
