@@ -16,6 +16,7 @@ double seconds_per_call(const Communicator& ranks, const Candidate& candidate, i
   const Stopwatch watch;
   for (int call = 0; call < calls; ++call) candidate();
   Kokkos::fence();
+  ranks.barrier();  // or ranks that ran one after another would count as running together
   return ranks.max(watch.seconds()) / calls;
 }
 
