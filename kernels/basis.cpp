@@ -38,6 +38,8 @@ Basis<T>::Basis(int n) {
   const Quadrature lobatto = lobatto_rule(n);
   const Quadrature gauss = gauss_rule(m);
   const auto derivative = derivative_matrix(lobatto.points, lobatto.points);
+  auto adjoint = transpose(derivative, n, n);
+  for (int i = 0; i < n * n; ++i) adjoint[i] *= lobatto.weights[i % n] / lobatto.weights[i / n];
   const auto to_gauss = interpolation_matrix(lobatto.points, gauss.points);
   auto from_gauss = transpose(to_gauss, m, n);
   for (int i = 0; i < n * m; ++i) from_gauss[i] *= gauss.weights[i % m];
@@ -50,7 +52,7 @@ Basis<T>::Basis(int n) {
   view_.weights = keep(rounded<T>(lobatto.weights));
   view_.inverse_spacing = keep(rounded<T>(inverse_spacing));
   view_.derivative = keep(fold<T>(derivative, n, n));
-  view_.derivative_transposed = keep(fold<T>(transpose(derivative, n, n), n, n));
+  view_.derivative_adjoint = keep(fold<T>(adjoint, n, n));
   view_.to_gauss = keep(fold<T>(to_gauss, m, n));
   view_.derivative_to_gauss = keep(fold<T>(derivative_matrix(lobatto.points, gauss.points), m, n));
   view_.from_gauss = keep(fold<T>(from_gauss, n, m));

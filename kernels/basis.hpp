@@ -18,7 +18,8 @@ struct BasisView {
   /// One over the local distance between nodes.
   const T* inverse_spacing;
   const T* derivative;
-  const T* derivative_transposed;
+  /// W^-1 D^T W, so that the weights W can be applied once, after all contractions.
+  const T* derivative_adjoint;
   const T* to_gauss;
   const T* derivative_to_gauss;
   /// The transpose of to_gauss, times the Gauss weights.

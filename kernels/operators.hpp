@@ -20,7 +20,7 @@ struct Elements {
 KOKKOS_INLINE_FUNCTION constexpr int symmetric_index(int dimension, int a, int b) {
   return a == b ? a : dimension + a + b - 1;
 }
-constexpr int symmetric_count(int dimension) { return dimension * (dimension + 1) / 2; }
+KOKKOS_INLINE_FUNCTION constexpr int symmetric_count(int dimension) { return dimension * (dimension + 1) / 2; }
 
 /// out = base + (diffusion K + reaction B) in, for each component.
 template <class T>

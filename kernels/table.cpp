@@ -51,13 +51,14 @@ Table<T>::Table(const Layout& layout, int count, const double* fields, const Var
   for (int first = 0; first < layout.elements; first += group_size<T>) {
     unsigned varies = 0;
     for (int lane = 0; lane < group_size<T>; ++lane) varies |= variation[first + lane];
-    Placement placement{size, {0, 0, 0}};
+    Placement placement{size, {0, 0, 0}, 0};
     int extent = count;
     for (const int axis : axes_fastest_first(layout.dimension)) {
       if (axis >= layout.dimension || (varies & (1U << axis)) == 0) continue;
       placement.stride[axis] = extent;
       extent *= layout.n;
     }
+    placement.size = extent;
     placements.push_back(placement);
     size += extent;
   }

@@ -13,6 +13,7 @@ using Variation = std::vector<std::uint8_t>;
 struct Placement {
   Index offset;
   int stride[3];
+  int size;
 };
 
 template <class T>

@@ -3,6 +3,7 @@
 // of all planes over its threads.
 #pragma once
 #include <plenum/kernels/layout.hpp>
+#include <plenum/kernels/lookahead.hpp>
 
 #ifdef __CUDACC__
 #define PLENUM_FLATTEN
@@ -16,7 +17,8 @@ using TeamPolicy = Kokkos::TeamPolicy<Execution>;
 
 class Team {
  public:
-  KOKKOS_FUNCTION Team(const TeamPolicy::member_type& member, void* scratch) : member_(member), scratch_(scratch) {}
+  KOKKOS_FUNCTION Team(const TeamPolicy::member_type& member, void* scratch, Lookahead* ahead)
+      : member_(member), scratch_(scratch), ahead_(ahead) {}
 
   template <class Value>
   [[nodiscard]] KOKKOS_FUNCTION Value* scratch() const {
@@ -31,7 +33,10 @@ class Team {
 #if defined(__GNUC__) && !defined(__CUDACC__)
 #pragma GCC unroll 1
 #endif
-      for (int i = 0; i < count; ++i) body(i);
+      for (Index i = 0; i < count; ++i) {
+        if (ahead_ != nullptr) ahead_->step();
+        body(i);
+      }
     } else {
       for (int i = member_.team_rank(); i < count; i += member_.team_size()) body(i);
       member_.team_barrier();
@@ -46,27 +51,36 @@ class Team {
   template <class Body>
   KOKKOS_FORCEINLINE_FUNCTION void slabs(int planes, const Body& body) const {
     if constexpr (interleaved) {
-      each(planes, [&](int plane) {
-        body([&](int count, const auto& f) { each(count, [&](int line) { f(plane, 0, line); }); });
-      });
+      for (int plane = 0; plane < planes; ++plane) {
+        body([&](int count, const auto& f) { each(count, [&](Index line) { f(plane, 0, line); }); });
+      }
     } else {
-      body([&](int count, const auto& f) { each(planes * count, [&](int i) { f(i / count, i / count, i % count); }); });
+      body([&](int count, const auto& f) {
+        each(planes * count, [&](Index i) { f(i / count, i / count, i % count); });
+      });
     }
   }
 
  private:
   const TeamPolicy::member_type& member_;
   void* scratch_;
+  Lookahead* ahead_;  // or null
 };
 
 namespace detail {
 
 inline constexpr std::size_t scratch_alignment = 64;
 
+template <class Work, class = void>
+inline constexpr bool looks_ahead = false;
+template <class Work>
+inline constexpr bool looks_ahead<Work, std::void_t<decltype(&Work::look_ahead)>> = interleaved;
+
 template <class Work>
 struct TeamWork {
   Work work;
   int first;
+  int end;
   int level;
   std::size_t bytes;
 
@@ -74,21 +88,30 @@ struct TeamWork {
     auto* memory = static_cast<char*>(member.team_scratch(level).get_shmem(bytes));
     const std::size_t excess = reinterpret_cast<std::size_t>(memory) % scratch_alignment;
     const Work local = work;  // a copy cannot alias the fields, so its members stay in registers
-    local(Team(member, memory + (scratch_alignment - excess)), first + member.league_rank());
+    void* scratch = memory + (scratch_alignment - excess);
+    const int group = first + member.league_rank();
+    if constexpr (looks_ahead<Work>) {
+      Lookahead ahead;
+      if (group + 1 < end) local.look_ahead(ahead, group + 1);
+      local(Team(member, scratch, &ahead), group);
+    } else {
+      local(Team(member, scratch, nullptr), group);
+    }
   }
 };
 
 }  // namespace detail
 
 /// Calls work(team, group) for each group in [first, end), with `scratch_bytes` of team scratch. `parallelism` is the
-/// number of threads that a team can keep busy.
+/// number of threads that a team can keep busy. If there is a work.look_ahead(Lookahead&, group), a CPU calls it for
+/// the group after.
 template <class Work>
 void launch_teams(const char* label, int first, int end, int parallelism, std::size_t scratch_bytes, const Work& work) {
   if (first >= end) return;
   constexpr std::size_t fast_scratch_limit = on_gpu ? 40 * 1024 : 0;
   const std::size_t bytes = scratch_bytes + detail::scratch_alignment;
   const int level = bytes <= fast_scratch_limit ? 0 : 1;
-  const detail::TeamWork<Work> functor{work, first, level, bytes};
+  const detail::TeamWork<Work> functor{work, first, end, level, bytes};
   const auto policy = [&](int threads) {
     return TeamPolicy(end - first, threads).set_scratch_size(level, Kokkos::PerTeam(bytes));
   };

@@ -24,12 +24,12 @@ struct Kernel<Advection<T>, Dim, Extent> {
   [[nodiscard]] KOKKOS_FUNCTION Value* stack(const Team& team, int which, int plane = 0) const {
     return team.scratch<Value>() + slots_size() + which * stack_size() + plane * planes.pitch();
   }
-  [[nodiscard]] KOKKOS_FUNCTION Value* fine_velocity(const Team& team, int slot, int axis) const {
+  [[nodiscard]] KOKKOS_FUNCTION Value* fine_velocity(const Team& team, Index slot, int axis) const {
     return team.scratch<Value>() + slot * slot_size() + axis * fine().size();
   }
   /// Stack `source` with its first axis refined. In 2-D there is no such axis, and that is the plane itself.
-  [[nodiscard]] KOKKOS_FUNCTION Value* half_refined(const Team& team, int slot, int which, int source,
-                                                    int plane) const {
+  [[nodiscard]] KOKKOS_FUNCTION Value* half_refined(const Team& team, Index slot, int which, int source,
+                                                    Index plane) const {
     return Dim == 3 ? fine_velocity(team, slot, Dim) + which * half_size() : stack(team, source, plane);
   }
 
@@ -48,32 +48,35 @@ struct Kernel<Advection<T>, Dim, Extent> {
     contract<Mirror::same>(op.elements.basis.from_gauss, planes.n, fine().n, load, store);
   }
 
-  KOKKOS_FUNCTION void refine_columns(const Team& team, int group) const {
-    const auto velocity = contravariant(op.elements, planes, op.velocity, group);
-    team.each(planes.size(), [&](int column) {
+  KOKKOS_FORCEINLINE_FUNCTION void refine_columns(const Team& team, int group) const {
+    const Factors<T, Dim> metrics(op.elements.metrics, group);
+    const auto read = vector_reader(op.elements.layout, planes, op.velocity, group);
+    team.each(planes.size(), [&](Index column) {
       const auto column_of = [&](int which) { return strided(stack(team, which) + column, planes.pitch()); };
+      const auto node = [&](Index k) { return Node{column % planes.lines(), column / planes.lines(), k}; };
+      Value velocity[Extent::capacity][Dim];
+      repeat(planes.n, [&](Index k) { read(node(k), velocity[k]); });
       repeat(Dynamic{Dim}, [&](int axis) {
-        const auto load = [&](int k) { return velocity({column % planes.lines(), column / planes.lines(), k}, axis); };
-        refine(load, column_of(axis));
+        refine([&](Index k) { return contravariant<Dim>(metrics[node(k)], axis, velocity[k]); }, column_of(axis));
       });
       repeat(Dynamic{op.components}, [&](int c) {
         const Nodes<const T> in(op.in, planes.nodes(), group, c * op.elements.layout.points());
-        refine_with_slope([&](int k) { return in[k * planes.size() + column]; }, column_of(Dim + 2 * c),
+        refine_with_slope([&](Index k) { return in[k * planes.size() + column]; }, column_of(Dim + 2 * c),
                           column_of(Dim + 2 * c + 1));
       });
     });
   }
 
   template <class Lines>
-  KOKKOS_FUNCTION void refine_velocity(const Team& team, const Lines& lines, int axis) const {
+  KOKKOS_FORCEINLINE_FUNCTION void refine_velocity(const Team& team, const Lines& lines, int axis) const {
     const int width = fine().lines();
     if constexpr (Dim == 3) {
-      lines(planes.n, [&](int plane, int slot, int row) {
+      lines(planes.n, [&](Index plane, Index slot, Index row) {
         refine(strided(stack(team, axis, plane) + row * planes.n, 1),
                strided(half_refined(team, slot, 0, axis, plane) + row * width, 1));
       });
     }
-    lines(width, [&](int plane, int slot, int line) {
+    lines(width, [&](Index plane, Index slot, Index line) {
       refine(strided(half_refined(team, slot, 0, axis, plane) + line, width),
              strided(fine_velocity(team, slot, axis) + line, width));
     });
@@ -81,10 +84,10 @@ struct Kernel<Advection<T>, Dim, Extent> {
 
   /// Replaces the planes of stack `own` by their advection terms.
   template <class Lines>
-  KOKKOS_FUNCTION void advect(const Team& team, const Lines& lines, int own) const {
+  KOKKOS_FORCEINLINE_FUNCTION void advect(const Team& team, const Lines& lines, int own) const {
     const int width = fine().lines();
     if constexpr (Dim == 3) {
-      lines(planes.n, [&](int plane, int slot, int row) {
+      lines(planes.n, [&](Index plane, Index slot, Index row) {
         const auto from = [&](int which) { return strided(stack(team, which, plane) + row * planes.n, 1); };
         const auto to = [&](int which) {
           return strided(half_refined(team, slot, which, own, plane) + row * width, 1);
@@ -93,24 +96,33 @@ struct Kernel<Advection<T>, Dim, Extent> {
         refine(from(own + 1), to(1));
       });
     }
-    lines(width, [&](int plane, int slot, int line) {
+    lines(width, [&](Index plane, Index slot, Index line) {
       const auto from = [&](int which) {
         return strided(half_refined(team, slot, which, own + which, plane) + line, width);
       };
       const auto speed = [&](int axis) { return strided(fine_velocity(team, slot, axis) + line, width); };
       Value sum[decltype(fine().n)::capacity];
       contract<Mirror::negated>(op.elements.basis.derivative_to_gauss, fine().n, planes.n, from(0),
-                                [&](int j, Value slope) { sum[j] = speed(Dim - 2)(j) * slope; });
-      refine(from(1), [&](int j, Value slope) { sum[j] += speed(Dim - 1)(j) * slope; });
-      if constexpr (Dim == 3) refine(from(2), [&](int j, Value slope) { sum[j] += speed(0)(j) * slope; });
+                                [&](Index j, Value slope) { sum[j] = speed(Dim - 2)(j) * slope; });
+      refine(from(1), [&](Index j, Value slope) { sum[j] += speed(Dim - 1)(j) * slope; });
+      if constexpr (Dim == 3) refine(from(2), [&](Index j, Value slope) { sum[j] += speed(0)(j) * slope; });
       project(strided(sum, 1), from(0));
     });
     if constexpr (Dim == 3) {
-      lines(planes.n, [&](int plane, int slot, int row) {
+      lines(planes.n, [&](Index plane, Index slot, Index row) {
         project(strided(half_refined(team, slot, 0, own, plane) + row * width, 1),
                 strided(stack(team, own, plane) + row * planes.n, 1));
       });
     }
+  }
+
+  void look_ahead(Lookahead& ahead, int group) const {
+    const Layout& layout = op.elements.layout;
+    add_table(ahead, group, op.elements.metrics);
+    add_field(ahead, layout, group, op.velocity, Dim);
+    if (op.in != op.velocity) add_field(ahead, layout, group, op.in, op.components);
+    add_field(ahead, layout, group - 1, op.out, op.components);
+    ahead.pace(fine().size() * (Dim + op.components));
   }
 
   KOKKOS_FUNCTION void operator()(const Team& team, int group) const {
@@ -121,9 +133,9 @@ struct Kernel<Advection<T>, Dim, Extent> {
     });
     repeat(Dynamic{op.components}, [&](int c) {
       const Nodes<T> out(op.out, planes.nodes(), group, c * op.elements.layout.points());
-      team.each(planes.size(), [&](int column) {
+      team.each(planes.size(), [&](Index column) {
         project(strided(stack(team, Dim + 2 * c) + column, planes.pitch()),
-                [&](int k, Value value) { out.set(k * planes.size() + column, value); });
+                [&](Index k, Value value) { out.set(k * planes.size() + column, value); });
       });
     });
   }

@@ -28,13 +28,26 @@ struct Kernel<Derivative<T>, Dim, Extent> {
 
   [[nodiscard]] int scratch_size() const { return Sweep<T, Dim, Extent>::scratch_size(planes); }
 
+  [[nodiscard]] KOKKOS_FUNCTION int inputs() const {
+    return op.kind == DerivativeKind::divergence || op.kind == DerivativeKind::curl ? Dim : 1;
+  }
+
+  void look_ahead(Lookahead& ahead, int group) const {
+    const Layout& layout = op.elements.layout;
+    const bool scalar_result = op.kind == DerivativeKind::divergence || (op.kind == DerivativeKind::curl && Dim == 2);
+    add_field(ahead, layout, group, op.in, inputs());
+    add_table(ahead, group, op.elements.metrics);
+    if (op.base != op.out) add_field(ahead, layout, group, op.base, scalar_result ? 1 : Dim);
+    add_field(ahead, layout, group, op.out, scalar_result ? 1 : Dim);
+    ahead.pace(inputs() * planes.size() * Dim);
+  }
+
   KOKKOS_FUNCTION void operator()(const Team& team, int group) const {
     const Sweep<T, Dim, Extent> sweep(team, planes, op.elements.basis);
     const Factors<T, Dim> metrics(op.elements.metrics, group);
     const Index points = op.elements.layout.points();
-    const bool of_vector = op.kind == DerivativeKind::divergence || op.kind == DerivativeKind::curl;
     unsigned started = 0;  // bit per output
-    for (int input = 0; input < (of_vector ? Dim : 1); ++input) {
+    for (int input = 0; input < inputs(); ++input) {
       T scale[Dim];
       const T* addend[Dim];
       Index offset[Dim];
@@ -45,14 +58,14 @@ struct Kernel<Derivative<T>, Dim, Extent> {
         addend[direction] = (started >> term.output & 1U) != 0 ? op.out : op.base;
         if (term.sign != 0) started |= 1U << term.output;
       }
-      const Nodes<const T> in(op.in, planes.nodes(), group, input * points);
-      sweep.read([&](int node) { return in[node]; });
+      sweep.read({op.in, planes.nodes(), group, input * points});
       sweep.template visit<true, false>([&](const Node& node, Pack<T>& /*value*/, const Pack<T>* slopes) {
         const T weight = op.weighted ? planes.weight(op.elements.basis.weights, node) : T{1};
-        const int number = planes.number(node);
+        const Index number = planes.number(node);
+        const Pack<T>* factors = metrics.template streamed<Dim * Dim>(node);
         repeat(Fixed<Dim>{}, [&](int b) {
           if (offset[b] < 0) return;
-          const Pack<T> term = inner<Dim>(metrics[node] + b, Dim, slopes) * (weight * scale[b]);
+          const Pack<T> term = inner<Dim>(factors + b, Dim, slopes) * (weight * scale[b]);
           const Nodes<const T> before(addend[b], planes.nodes(), group, offset[b]);
           Nodes<T>(op.out, planes.nodes(), group, offset[b]).set(number, before ? before[number] + term : term);
         });
@@ -69,15 +82,24 @@ struct Kernel<WeakDivergence<T>, Dim, Extent> {
 
   [[nodiscard]] int scratch_size() const { return Sweep<T, Dim, Extent>::scratch_size(planes); }
 
+  void look_ahead(Lookahead& ahead, int group) const {
+    add_field(ahead, op.elements.layout, group, op.in, Dim);
+    add_table(ahead, group, op.elements.metrics);
+    add_field(ahead, op.elements.layout, group, op.out);
+    ahead.pace(planes.size() * Dim);
+  }
+
   KOKKOS_FUNCTION void operator()(const Team& team, int group) const {
     const Sweep<T, Dim, Extent> sweep(team, planes, op.elements.basis);
-    const auto flux = contravariant(op.elements, planes, op.in, group);
+    const Factors<T, Dim> metrics(op.elements.metrics, group);
+    const auto read = vector_reader(op.elements.layout, planes, op.in, group);
     sweep.template visit<false, true>([&](const Node& node, Pack<T>& /*value*/, Pack<T>* slopes) {
-      const T weight = planes.weight(op.elements.basis.weights, node);
-      repeat(Fixed<Dim>{}, [&](int a) { slopes[a] = flux(node, a) * weight; });
+      const Pack<T>* factors = metrics.template streamed<Dim * Dim>(node);
+      Pack<T> vector[Dim];
+      read(node, vector);
+      repeat(Fixed<Dim>{}, [&](int a) { slopes[a] = contravariant<Dim>(factors, a, vector); });
     });
-    const Nodes<T> out(op.out, planes.nodes(), group);
-    sweep.write([&](int node, Pack<T> value) { out.set(node, value); });
+    sweep.write(1, {nullptr, planes.nodes(), group}, {op.out, planes.nodes(), group});
   }
 };
 
@@ -90,16 +112,20 @@ struct Kernel<CflRate<T>, Dim, Extent> {
   [[nodiscard]] int scratch_size() const { return 0; }
 
   KOKKOS_FUNCTION void operator()(const Team& team, int group) const {
-    const auto flux = contravariant(op.elements, planes, op.velocity, group);
+    const Factors<T, Dim> metrics(op.elements.metrics, group);
+    const auto read = vector_reader(op.elements.layout, planes, op.velocity, group);
     const Factors<T, Dim> jacobian(op.elements.jacobian, group);
     const Nodes<T> out(op.out, planes.nodes(), group);
-    team.each(planes.n * planes.n, [&](int row) {
+    team.each(planes.n * planes.n, [&](Index row) {
       for (int line = 0; line < planes.lines(); ++line) {
         const Node node{line, row % planes.n, row / planes.n};
-        const int position[3] = {node.line, node.along, node.plane};
+        const Index position[3] = {node.line, node.along, node.plane};
+        Pack<T> velocity[Dim];
+        read(node, velocity);
         Pack<T> sum{};
         repeat(Fixed<Dim>{}, [&](int a) {
-          const Pack<T> rate = flux(node, a) * op.elements.basis.inverse_spacing[position[3 - Dim + a]];
+          const Pack<T> rate =
+              contravariant<Dim>(metrics[node], a, velocity) * op.elements.basis.inverse_spacing[position[3 - Dim + a]];
           sum += rate < 0 ? -rate : rate;
         });
         out.set(planes.number(node), sum / *jacobian[node]);

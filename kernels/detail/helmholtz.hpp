@@ -12,36 +12,56 @@ struct Kernel<Helmholtz<T>, Dim, Extent> {
 
   [[nodiscard]] int scratch_size() const { return Sweep<T, Dim, Extent>::scratch_size(planes); }
 
+  void look_ahead(Lookahead& ahead, int group) const {
+    const Layout& layout = op.elements.layout;
+    add_field(ahead, layout, group, op.in, op.components);
+    add_table(ahead, group, op.elements.stiffness);
+    if (op.reaction != 0) add_table(ahead, group, op.elements.jacobian);
+    add_field(ahead, layout, group, op.base, op.components);
+    add_field(ahead, layout, group, op.out, op.components);
+    ahead.pace(op.components * planes.size() * (2 * Dim - 1));
+  }
+
   KOKKOS_FUNCTION void operator()(const Team& team, int group) const {
     const Sweep<T, Dim, Extent> sweep(team, planes, op.elements.basis);
     const Factors<T, Dim> stiffness(op.elements.stiffness, group);
     const Factors<T, Dim> jacobian(op.elements.jacobian, group);
     const Nodes<const T> diffusion(op.diffusion_field, planes.nodes(), group);
     const Nodes<const T> reaction(op.reaction_field, planes.nodes(), group);
-    const auto at_node = [&](const Node& node, Pack<T>& value, Pack<T>* slopes) {
-      const T weight = planes.weight(op.elements.basis.weights, node);
+    const auto turn_into_flux = [&](const Node& node, Pack<T>* slopes) {
+      const Pack<T>* factors = stiffness.template streamed<symmetric_count(Dim)>(node);
       Pack<T> flux[Dim];
       repeat(Fixed<Dim>{}, [&](int a) {
-        flux[a] = slopes[a] * (weight * op.diffusion);
-        if (diffusion) flux[a] *= diffusion[planes.number(node)];
+        flux[a] = -Pack<T>{};
+        repeat(Fixed<Dim>{}, [&](int b) { flux[a] += factors[symmetric_index(Dim, a, b)] * slopes[b]; });
       });
-      const Pack<T>* factors = stiffness[node];
-      repeat(Fixed<Dim>{}, [&](int a) {
-        slopes[a] = -Pack<T>{};
-        repeat(Fixed<Dim>{}, [&](int b) { slopes[a] += factors[symmetric_index(Dim, a, b)] * flux[b]; });
-      });
-      value = op.reaction == 0 ? Pack<T>{} : value * (weight * op.reaction) * *jacobian[node];
-      if (reaction) value *= reaction[planes.number(node)];
+      repeat(Fixed<Dim>{}, [&](int a) { slopes[a] = flux[a]; });
+    };
+    // A constant diffusion is applied last, together with the quadrature weights.
+    const bool constant = !diffusion && !reaction && op.diffusion != 0;
+    const T ratio = constant ? op.reaction / op.diffusion : 0;
+    const auto constant_node = [&](const Node& node, Pack<T>& value, Pack<T>* slopes) {
+      turn_into_flux(node, slopes);
+      value = ratio == 0 ? Pack<T>{} : value * ratio * *jacobian.template streamed<1>(node);
+    };
+    const auto variable_node = [&](const Node& node, Pack<T>& value, Pack<T>* slopes) {
+      turn_into_flux(node, slopes);
+      const Pack<T> one = Pack<T>{} + 1;
+      const Pack<T> scale = op.diffusion * (diffusion ? diffusion[planes.number(node)] : one);
+      repeat(Fixed<Dim>{}, [&](int a) { slopes[a] *= scale; });
+      value *= op.reaction * *jacobian[node] * (reaction ? reaction[planes.number(node)] : one);
     };
     // Components after the first find the factors in cache.
     for (int component = 0; component < op.components; ++component) {
       const Index offset = component * op.elements.layout.points();
-      const Nodes<const T> in(op.in, planes.nodes(), group, offset);
-      const Nodes<const T> base(op.base, planes.nodes(), group, offset);
-      const Nodes<T> out(op.out, planes.nodes(), group, offset);
-      sweep.read([&](int node) { return in[node]; });
-      sweep.template visit<true, true>(at_node);
-      sweep.write([&](int node, Pack<T> value) { out.set(node, base ? base[node] + value : value); });
+      sweep.read({op.in, planes.nodes(), group, offset});
+      if (constant) {
+        sweep.template visit<true, true>(constant_node);
+      } else {
+        sweep.template visit<true, true>(variable_node);
+      }
+      sweep.write(constant ? op.diffusion : 1, {op.base, planes.nodes(), group, offset},
+                  {op.out, planes.nodes(), group, offset});
     }
   }
 };

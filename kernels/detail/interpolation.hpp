@@ -25,24 +25,24 @@ struct InterpolationKernel {
     const auto interpolate = [&](const auto& load, const auto& store) {
       contract<Mirror::same>(op.matrix, result.n, planes.n, load, store);
     };
-    team.each(planes.size(), [&](int column) {
-      const auto load = [&](int k) {
-        const int node = k * planes.size() + column;
+    team.each(planes.size(), [&](Index column) {
+      const auto load = [&](Index k) {
+        const Index node = k * planes.size() + column;
         return weight ? in[node] * weight[node] : in[node];
       };
       interpolate(load, strided(stack + column, planes.pitch()));
     });
     team.slabs(result.n, [&](const auto& lines) {
       if constexpr (Dim == 3) {
-        lines(planes.n, [&](int plane, int slot, int row) {
+        lines(planes.n, [&](Index plane, Index slot, Index row) {
           interpolate(strided(stack + plane * planes.pitch() + row * planes.n, 1),
                       strided(halves + slot * half_size() + row * result.n, 1));
         });
       }
-      lines(result.lines(), [&](int plane, int slot, int line) {
+      lines(result.lines(), [&](Index plane, Index slot, Index line) {
         Pack<T>* source = Dim == 3 ? halves + slot * half_size() : stack + plane * planes.pitch();
-        interpolate(strided(source + line, result.lines()), [&](int j, Pack<T> value) {
-          const int node = result.number({line, j, plane});
+        interpolate(strided(source + line, result.lines()), [&](Index j, Pack<T> value) {
+          const Index node = result.number({line, j, plane});
           out.set(node, base ? base[node] + value : value);
         });
       });

@@ -18,6 +18,19 @@ void launch(const Work& kernel, ElementRange range) {
                kernel.scratch_size() * sizeof(Pack<T>), kernel);
 }
 
+template <class T>
+void add_field(Lookahead& ahead, const Layout& layout, int group, const T* field, int components = 1) {
+  if (field == nullptr) return;
+  const Index size = group_size<T> * layout.nodes();
+  for (int c = 0; c < components; ++c) ahead.add(field + c * layout.points() + group * size, size * sizeof(T));
+}
+
+template <class T>
+void add_table(Lookahead& ahead, int group, const TableView<T>& table) {
+  const Placement& placement = table.placements[group];
+  ahead.add(packs(table.values) + placement.offset, placement.size * sizeof(Pack<T>));
+}
+
 /// The sum of a[k * stride] b[k].
 template <int Count, class Value>
 KOKKOS_FORCEINLINE_FUNCTION Value inner(const Value* a, int stride, const Value* b) {
@@ -26,18 +39,21 @@ KOKKOS_FORCEINLINE_FUNCTION Value inner(const Value* a, int stride, const Value*
   return sum;
 }
 
-/// A vector field's components along the reference axes, times the Jacobian.
+/// Reads all components of a vector field at one node.
 template <class T, int Dim, class Extent>
-KOKKOS_FORCEINLINE_FUNCTION auto contravariant(const Elements<T>& elements, Planes<Dim, Extent> planes, const T* field,
+KOKKOS_FORCEINLINE_FUNCTION auto vector_reader(const Layout& layout, Planes<Dim, Extent> planes, const T* field,
                                                int group) {
-  const Factors<T, Dim> metrics(elements.metrics, group);
-  const Index points = elements.layout.points();
-  return [=](const Node& node, int axis) {
-    Pack<T> vector[Dim];
+  const Index points = layout.points();
+  return [=](const Node& node, Pack<T>* vector) {
     repeat(Fixed<Dim>{},
            [&](int b) { vector[b] = Nodes<const T>(field, planes.nodes(), group, b * points)[planes.number(node)]; });
-    return inner<Dim>(metrics[node] + axis * Dim, 1, vector);
   };
+}
+
+/// A vector's component along a reference axis, times the Jacobian.
+template <int Dim, class Value>
+KOKKOS_FORCEINLINE_FUNCTION Value contravariant(const Value* metrics, int axis, const Value* vector) {
+  return inner<Dim>(metrics + axis * Dim, 1, vector);
 }
 
 }  // namespace plenum::kernels::detail

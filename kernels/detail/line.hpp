@@ -57,7 +57,7 @@ class FoldedLine {
  public:
   template <class Load>
   KOKKOS_FORCEINLINE_FUNCTION FoldedLine(Extent n, const Load& load) : n_(n) {
-    repeat(half(n), [&](int j) {
+    repeat(half(n), [&](Index j) {
       const Pack<T> low = load(j);
       const Pack<T> high = load(n - 1 - j);
       even_[j] = low + high;
@@ -69,7 +69,7 @@ class FoldedLine {
   /// Calls store(i, row i of the matrix times the line) for each of the matrix's rows.
   template <Mirror Kind, class Rows, class Store>
   KOKKOS_FORCEINLINE_FUNCTION void multiply(const T* matrix, Rows rows, const Store& store) const {
-    repeat(half(rows), [&](int i) {
+    repeat(half(rows), [&](Index i) {
       const Pack<T> even = even_part(matrix + i * n_);
       const Pack<T> odd = odd_part(matrix + i * n_);
       store(i, even + odd);
@@ -84,7 +84,7 @@ class FoldedLine {
  private:
   KOKKOS_FORCEINLINE_FUNCTION Pack<T> dot(const T* row, const Pack<T>* values) const {
     Pack<T> sum = -Pack<T>{};  // adding to -0 changes nothing, so the compiler drops that addition
-    repeat(half(n_), [&](int j) { sum += row[j] * values[j]; });
+    repeat(half(n_), [&](Index j) { sum += row[j] * values[j]; });
     return sum;
   }
   KOKKOS_FORCEINLINE_FUNCTION Pack<T> even_part(const T* row) const {
@@ -108,10 +108,10 @@ KOKKOS_FORCEINLINE_FUNCTION void contract(const T* matrix, Rows rows, Extent n, 
 template <bool Transposed, class Value, class Extent, class Load, class Store>
 KOKKOS_FORCEINLINE_FUNCTION void contract_dense(const Value* matrix, Extent n, const Load& load, const Store& store) {
   Value line[Extent::capacity];
-  repeat(n, [&](int j) { line[j] = load(j); });
-  repeat(n, [&](int i) {
+  repeat(n, [&](Index j) { line[j] = load(j); });
+  repeat(n, [&](Index i) {
     Value sum = -Value{};
-    repeat(n, [&](int j) { sum += matrix[Transposed ? j * n + i : i * n + j] * line[j]; });
+    repeat(n, [&](Index j) { sum += matrix[Transposed ? j * n + i : i * n + j] * line[j]; });
     store(i, sum);
   });
 }
@@ -122,8 +122,8 @@ struct Strided {
   Value* first;
   int stride;
 
-  KOKKOS_FORCEINLINE_FUNCTION Value& operator()(int i) const { return first[i * stride]; }
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(int i, Value value) const { first[i * stride] = value; }
+  KOKKOS_FORCEINLINE_FUNCTION Value& operator()(Index i) const { return first[i * stride]; }
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(Index i, Value value) const { first[i * stride] = value; }
 };
 
 template <class Value>
@@ -141,7 +141,7 @@ struct Planes {
   [[nodiscard]] KOKKOS_FUNCTION constexpr int nodes() const { return size() * n; }
   /// The distance between planes in scratch: odd, so that a column does not fall into one cache set or bank.
   [[nodiscard]] KOKKOS_FUNCTION constexpr int pitch() const { return size() | 1; }
-  [[nodiscard]] KOKKOS_FUNCTION constexpr int number(const Node& node) const {
+  [[nodiscard]] KOKKOS_FUNCTION constexpr Index number(const Node& node) const {
     return node.plane * size() + node.along * lines() + node.line;
   }
   template <class T>

@@ -12,6 +12,14 @@ struct Kernel<FastDiagonalisation<T>, Dim, Extent> {
 
   [[nodiscard]] int scratch_size() const { return planes.pitch() * planes.n; }
 
+  void look_ahead(Lookahead& ahead, int group) const {
+    const Index count = Dim * planes.n * (planes.n + 1);
+    ahead.add(packs(op.eigensystems) + group * count, count * sizeof(Pack<T>));
+    add_field(ahead, op.layout, group, op.in);
+    add_field(ahead, op.layout, group, op.out);
+    ahead.pace(planes.size() * (2 * Dim - 1));
+  }
+
   KOKKOS_FUNCTION void operator()(const Team& team, int group) const {
     const Extent n = planes.n;
     const int pitch = planes.pitch();
@@ -21,34 +29,34 @@ struct Kernel<FastDiagonalisation<T>, Dim, Extent> {
     const Nodes<T> out(op.out, planes.nodes(), group);
     auto* modes = team.scratch<Pack<T>>();
 
-    team.each(planes.size(), [&](int column) {
+    team.each(planes.size(), [&](Index column) {
       contract_dense<true>(
-          vectors(Dim - 1), n, [&](int k) { return in[k * planes.size() + column]; }, strided(modes + column, pitch));
+          vectors(Dim - 1), n, [&](Index k) { return in[k * planes.size() + column]; }, strided(modes + column, pitch));
     });
     team.slabs(n, [&](const auto& lines) {
-      const auto row_of = [&](int plane, int row) { return strided(modes + plane * pitch + row * n, 1); };
+      const auto row_of = [&](Index plane, Index row) { return strided(modes + plane * pitch + row * n, 1); };
       if constexpr (Dim == 3) {
-        lines(n, [&](int plane, int /*slot*/, int row) {
+        lines(n, [&](Index plane, Index /*slot*/, Index row) {
           contract_dense<true>(vectors(0), n, row_of(plane, row), row_of(plane, row));
         });
       }
-      lines(planes.lines(), [&](int plane, int /*slot*/, int line) {
+      lines(planes.lines(), [&](Index plane, Index /*slot*/, Index line) {
         const auto along = strided(modes + plane * pitch + line, planes.lines());
         const Pack<T> others = Dim == 3 ? values(0)[line] + values(Dim - 1)[plane] : values(Dim - 1)[plane];
         Pack<T> scaled[Extent::capacity];
         contract_dense<true>(vectors(Dim - 2), n, along,
-                             [&](int j, Pack<T> mode) { scaled[j] = mode / (others + values(Dim - 2)[j]); });
+                             [&](Index j, Pack<T> mode) { scaled[j] = mode / (others + values(Dim - 2)[j]); });
         contract_dense<false>(vectors(Dim - 2), n, strided(scaled, 1), along);
       });
       if constexpr (Dim == 3) {
-        lines(n, [&](int plane, int /*slot*/, int row) {
+        lines(n, [&](Index plane, Index /*slot*/, Index row) {
           contract_dense<false>(vectors(0), n, row_of(plane, row), row_of(plane, row));
         });
       }
     });
-    team.each(planes.size(), [&](int column) {
+    team.each(planes.size(), [&](Index column) {
       contract_dense<false>(vectors(Dim - 1), n, strided(modes + column, pitch),
-                            [&](int k, Pack<T> value) { out.set(k * planes.size() + column, value); });
+                            [&](Index k, Pack<T> value) { out.set(k * planes.size() + column, value); });
     });
   }
 };
@@ -66,8 +74,8 @@ struct Kernel<ElementMatrices<T>, Dim, Extent> {
     const Nodes<const T> in(op.in, nodes, group);
     const Nodes<T> out(op.out, nodes, group);
     auto* values = team.scratch<Pack<T>>();
-    team.each(nodes, [&](int node) { values[node] = in[node]; });
-    team.each(nodes, [&](int row) {
+    team.each(nodes, [&](Index node) { values[node] = in[node]; });
+    team.each(nodes, [&](Index row) {
       const Pack<T>* entries = packs(op.matrices) + (Index{group} * nodes + row) * nodes;
       Pack<T> sum{};
       for (int column = 0; column < nodes; ++column) sum += entries[column] * values[column];

@@ -13,20 +13,22 @@ namespace plenum::kernels::detail {
 template <class T>
 using Pack = Vector<T>;
 
-inline Pack<double> load_pack(const double* at, int /*batch*/) { return *reinterpret_cast<const Pack<double>*>(at); }
-inline void store_pack(double* at, int /*batch*/, Pack<double> value) { *reinterpret_cast<Pack<double>*>(at) = value; }
+inline Pack<double> load_pack(const double* at, Index /*batch*/) { return *reinterpret_cast<const Pack<double>*>(at); }
+inline void store_pack(double* at, Index /*batch*/, Pack<double> value) {
+  *reinterpret_cast<Pack<double>*>(at) = value;
+}
 
 // A register of floats spans two batches, `batch` values apart.
 #if defined(__AVX512DQ__)
-inline Pack<float> load_pack(const float* at, int batch) {
+inline Pack<float> load_pack(const float* at, Index batch) {
   return _mm512_insertf32x8(_mm512_castps256_ps512(_mm256_load_ps(at)), _mm256_load_ps(at + batch), 1);
 }
 #elif defined(__AVX__) && !defined(__AVX512F__)
-inline Pack<float> load_pack(const float* at, int batch) {
+inline Pack<float> load_pack(const float* at, Index batch) {
   return _mm256_set_m128(_mm_load_ps(at + batch), _mm_load_ps(at));
 }
 #else
-inline Pack<float> load_pack(const float* at, int batch) {
+inline Pack<float> load_pack(const float* at, Index batch) {
   Pack<float> value{};
   for (int lane = 0; lane < lanes; ++lane) {
     value[lane] = at[lane];
@@ -36,7 +38,7 @@ inline Pack<float> load_pack(const float* at, int batch) {
 }
 #endif
 
-inline void store_pack(float* at, int batch, Pack<float> value) {
+inline void store_pack(float* at, Index batch, Pack<float> value) {
   using Half = Vector<float, vector_bytes / 2>;
   Half halves[2];
   std::memcpy(halves, &value, sizeof value);
@@ -48,11 +50,11 @@ template <class T>
 using Pack = T;
 
 template <class T>
-KOKKOS_FORCEINLINE_FUNCTION T load_pack(const T* at, int /*batch*/) {
+KOKKOS_FORCEINLINE_FUNCTION T load_pack(const T* at, Index /*batch*/) {
   return *at;
 }
 template <class T>
-KOKKOS_FORCEINLINE_FUNCTION void store_pack(T* at, int /*batch*/, T value) {
+KOKKOS_FORCEINLINE_FUNCTION void store_pack(T* at, Index /*batch*/, T value) {
   *at = value;
 }
 #endif
@@ -68,14 +70,16 @@ class Nodes {
         batch_(nodes * lanes) {}
 
   KOKKOS_FORCEINLINE_FUNCTION explicit operator bool() const { return first_ != nullptr; }
-  KOKKOS_FORCEINLINE_FUNCTION Pack<Real> operator[](int node) const { return load_pack(first_ + node * lanes, batch_); }
-  KOKKOS_FORCEINLINE_FUNCTION void set(int node, Pack<Real> value) const {
+  KOKKOS_FORCEINLINE_FUNCTION Pack<Real> operator[](Index node) const {
+    return load_pack(first_ + node * lanes, batch_);
+  }
+  KOKKOS_FORCEINLINE_FUNCTION void set(Index node, Pack<Real> value) const {
     store_pack(first_ + node * lanes, batch_, value);
   }
 
  private:
   T* first_;
-  int batch_;
+  Index batch_;
 };
 
 template <class T>
@@ -85,9 +89,9 @@ KOKKOS_FORCEINLINE_FUNCTION const Pack<T>* packs(const T* values) {
 
 /// A node: `plane` counts along the last axis, `along` along the one before, and in 3-D `line` along the first.
 struct Node {
-  int line;
-  int along;
-  int plane;
+  Index line;
+  Index along;
+  Index plane;
 };
 
 /// One group's part of a table.
@@ -99,8 +103,20 @@ class Factors {
 
   KOKKOS_FORCEINLINE_FUNCTION const Pack<T>* operator[](const Node& node) const {
     const int* stride = placement_.stride;
-    return first_ + (Index{node.line} * stride[0] + Index{node.plane} * stride[Dim - 1]) +
-           Index{node.along} * stride[Dim - 2];
+    return first_ + (node.line * stride[0] + node.plane * stride[Dim - 1]) + node.along * stride[Dim - 2];
+  }
+
+  /// For reading all `Count` factors of each node in storage order: on a CPU, it also asks for those further on.
+  template <int Count>
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION const Pack<T>* streamed(const Node& node) const {
+    const Pack<T>* factors = (*this)[node];
+#ifdef PLENUM_INTERLEAVED
+    constexpr int bytes_ahead = 2048 * Count;
+    for (int offset = 0; offset < Count * vector_bytes; offset += 64) {
+      __builtin_prefetch(reinterpret_cast<const char*>(factors) + bytes_ahead + offset, 0, 2);
+    }
+#endif
+    return factors;
   }
 
  private:

@@ -24,12 +24,10 @@ class Sweep {
         across_(values_ + planes.pitch() * planes.n),
         sideways_(across_ + planes.pitch() * planes.n) {}
 
-  /// Reads the field, as load(node number).
-  template <class Load>
-  KOKKOS_FORCEINLINE_FUNCTION void read(const Load& load) const {
-    team_.each(planes_.size(), [&](int column) {
-      const auto keep = [&](int k) {
-        return values_[k * planes_.pitch() + column] = load(k * planes_.size() + column);
+  KOKKOS_FORCEINLINE_FUNCTION void read(const Nodes<const T>& in) const {
+    team_.each(planes_.size(), [&](Index column) {
+      const auto keep = [&](Index k) {
+        return values_[k * planes_.pitch() + column] = in[k * planes_.size() + column];
       };
       differentiate(keep, strided(across_ + column, planes_.pitch()));
     });
@@ -43,29 +41,39 @@ class Sweep {
     const int pitch = planes_.pitch();
     team_.slabs(n, [&](const auto& lines) {
       if constexpr (Read && Dim == 3) {
-        lines(n, [&](int plane, int slot, int row) {
+        lines(n, [&](Index plane, Index slot, Index row) {
           differentiate(strided(values_ + plane * pitch + row * n, 1), strided(sideways_ + slot * pitch + row * n, 1));
         });
       }
       lines(planes_.lines(),
-            [&](int plane, int slot, int line) { visit_line<Read, Write>(plane, slot, line, at_node); });
+            [&](Index plane, Index slot, Index line) { visit_line<Read, Write>(plane, slot, line, at_node); });
       if constexpr (Write && Dim == 3) {
-        lines(n, [&](int plane, int slot, int row) {
+        lines(n, [&](Index plane, Index slot, Index row) {
           Value* sum = values_ + plane * pitch + row * n;
-          integrate(strided(sideways_ + slot * pitch + row * n, 1), [&](int i, Value term) { sum[i] += term; });
+          integrate(strided(sideways_ + slot * pitch + row * n, 1), [&](Index i, Value term) { sum[i] += term; });
         });
       }
     });
   }
 
-  /// Hands over the result, as store(node number, value).
-  template <class Store>
-  KOKKOS_FORCEINLINE_FUNCTION void write(const Store& store) const {
-    team_.each(planes_.size(), [&](int column) {
-      integrate(strided(across_ + column, planes_.pitch()), [&](int k, Value term) {
-        store(k * planes_.size() + column, values_[k * planes_.pitch() + column] + term);
+  /// out = base + scale times the integrals. `base` may be empty.
+  KOKKOS_FORCEINLINE_FUNCTION void write(T scale, const Nodes<const T>& base, const Nodes<T>& out) const {
+    const auto write_columns = [&](const auto& finish) {
+      team_.each(planes_.size(), [&](Index column) {
+        const T* weights = basis_.weights;
+        const T plane_weight = Dim == 3 ? weights[column % planes_.n] * weights[column / planes_.n] : weights[column];
+        const Value column_scale = scale * plane_weight - Value{};
+        integrate(strided(across_ + column, planes_.pitch()), [&](Index k, Value term) {
+          finish(k * planes_.size() + column,
+                 (values_[k * planes_.pitch() + column] + term) * (column_scale * weights[k]));
+        });
       });
-    });
+    };
+    if (base) {
+      write_columns([&](Index node, Value value) { out.set(node, base[node] + value); });
+    } else {
+      write_columns([&](Index node, Value value) { out.set(node, value); });
+    }
   }
 
  private:
@@ -75,17 +83,17 @@ class Sweep {
   }
   template <class Load, class Store>
   KOKKOS_FORCEINLINE_FUNCTION void integrate(const Load& load, const Store& store) const {
-    contract<Mirror::negated>(basis_.derivative_transposed, planes_.n, planes_.n, load, store);
+    contract<Mirror::negated>(basis_.derivative_adjoint, planes_.n, planes_.n, load, store);
   }
 
   template <bool Read, bool Write, class AtNode>
-  KOKKOS_FORCEINLINE_FUNCTION void visit_line(int plane, int slot, int line, const AtNode& at_node) const {
+  KOKKOS_FORCEINLINE_FUNCTION void visit_line(Index plane, Index slot, Index line, const AtNode& at_node) const {
     const auto values = strided(values_ + plane * planes_.pitch() + line, planes_.lines());
     const auto across = strided(across_ + plane * planes_.pitch() + line, planes_.lines());
     const auto sideways = strided(sideways_ + slot * planes_.pitch() + line, planes_.lines());
     Value along[Extent::capacity];
     if constexpr (Read) differentiate(values, strided(along, 1));
-    repeat(planes_.n, [&](int j) {
+    repeat(planes_.n, [&](Index j) {
       Value value{};
       Value slopes[Dim] = {};
       if constexpr (Read) {
@@ -102,7 +110,7 @@ class Sweep {
         across(j) = slopes[Dim - 1];
       }
     });
-    if constexpr (Write) integrate(strided(along, 1), [&](int j, Value term) { values(j) += term; });
+    if constexpr (Write) integrate(strided(along, 1), [&](Index j, Value term) { values(j) += term; });
   }
 
   const Team& team_;
