@@ -1,5 +1,5 @@
 plenum_add_module(bench
-  SOURCES bench.cpp machine.cpp measure.cpp mxf.cpp openblas.cpp report.cpp xsmm.cpp
+  SOURCES bench.cpp helmholtz.cpp machine.cpp measure.cpp mxf.cpp openblas.cpp report.cpp xsmm.cpp
   PUBLIC Plenum::core
   PRIVATE Plenum::kernels ${CMAKE_DL_LIBS})
 
