@@ -65,7 +65,7 @@ Result cg(const VectorSpace<T>& space, const Operator& A, const T* inverse_diago
   for (bool more = result.continues(std::sqrt(rz), stop); more;) {
     A(p, Ap);
     const double curvature = space.dot(p, Ap);
-    if (!(curvature > 0)) return {Outcome::breakdown, result.iterations, result.residual};
+    if (!(curvature > 0)) return {Outcome::breakdown, result.iterations, result.first_residual, result.residual};
     const auto alpha = static_cast<T>(rz / curvature);
     const double rz_before = std::exchange(rz, detail::reduce_residual(space, inverse_diagonal, alpha, Ap, r));
     ++result.iterations;

@@ -19,7 +19,7 @@ struct ChebyshevWork {
 namespace detail {
 
 template <class T>
-void chebyshev_update(const ChebyshevWork<T>& work, int step, bool x_is_zero, T* x) {
+void chebyshev_update(const ChebyshevWork<T>& work, int step, T* x) {
   const auto keep = static_cast<T>((2.0 * step - 1) / (2 * step + 3));
   const auto take = static_cast<T>((8.0 * step + 4) / ((2 * step + 3) * work.spectral_bound));
   const T* weights = work.weights;
@@ -30,19 +30,19 @@ void chebyshev_update(const ChebyshevWork<T>& work, int step, bool x_is_zero, T*
         const T fresh = take * weights[at.point] * smoothed[at.i];
         const T update = step == 0 ? fresh : fresh + keep * direction[at.i];
         direction[at.i] = update;
-        x[at.i] = x_is_zero ? update : x[at.i] + update;
+        x[at.i] = step == 0 ? update : x[at.i] + update;
       });
 }
 
 }  // namespace detail
 
-/// Takes `degree` steps on x. smooth(step, out) must set out = S r, having first taken A direction off the residual r
-/// unless step is 0; leaving that to the caller lets it fuse the two.
+/// Takes `degree` steps from x = 0. smooth(step, out) must set out = S r, having first taken A direction off the
+/// residual r unless step is 0; leaving that to the caller lets it fuse the two.
 template <class T, class Smooth>
-void chebyshev(const ChebyshevWork<T>& work, const Smooth& smooth, int degree, bool x_is_zero, T* x) {
+void chebyshev(const ChebyshevWork<T>& work, const Smooth& smooth, int degree, T* x) {
   for (int step = 0; step < degree; ++step) {
     smooth(step, work.scratch);
-    detail::chebyshev_update(work, step, x_is_zero && step == 0, x);
+    detail::chebyshev_update(work, step, x);
   }
 }
 

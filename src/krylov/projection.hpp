@@ -73,6 +73,9 @@ class Projection {
 
   [[nodiscard]] const T* latest() const { return vector(0); }
 
+  [[nodiscard]] bool full() const { return count_ == capacity_; }
+  void clear() { count_ = 0; }
+
   /// Makes the basis orthonormal for an operator that has changed.
   template <class Operator>
   void adapt(const VectorSpace<T>& space, const Operator& A, T* work) {

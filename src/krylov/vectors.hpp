@@ -71,11 +71,13 @@ enum class Outcome { converged, iteration_limit, breakdown };
 struct Result {
   Outcome outcome = Outcome::converged;
   int iterations = 0;
+  double first_residual = 0;
   double residual = 0;
 
   /// Records a residual norm, and says whether to take another iteration.
   bool continues(double norm, const Stopping& stop) {
     residual = norm;
+    if (iterations == 0) first_residual = norm;
     if (!std::isfinite(norm)) {
       outcome = Outcome::breakdown;
     } else if (norm > stop.target) {

@@ -1,4 +1,4 @@
-#include <plenum/core/quadrature.hpp>
+#include <cmath>
 #include <plenum/sem/advection.hpp>
 
 namespace plenum::sem {
@@ -43,59 +43,59 @@ struct Subcycle {
 
 }  // namespace
 
-TimeScheme::TimeScheme(const VelocityHistory& velocity, int order, double step) : step(step) {
-  std::vector<double> times = velocity.times(order);
-  extrapolation = interpolation_matrix(times, {step});
-  times.push_back(step);
-  history = derivative_matrix(times, {step});
-  implicit = history.back();
-  history.pop_back();
-  for (double& factor : history) factor = -factor;
-}
-
 int subcycles_for(double cfl) {
   constexpr double stable_cfl = 2.2;
   return std::max(1, static_cast<int>(std::ceil(cfl / stable_cfl)));
 }
 
 template <class T>
-void subtract_advection(const Space& space, const double* velocity, double* integrals, T* work) {
-  T* rounded = work + space.vector().size();
-  const T* in = rounded;
-  if constexpr (std::is_same_v<T, double>) {
-    in = velocity;
-  } else {
-    assign(space.vector(), 1, velocity, rounded);
-  }
-  apply(kernels::Advection<T>{space.elements<T>(), in, space.dimension(), in, work}, space.layout.all());
+void subtract_advection(const Space& space, const VelocityHistory& velocity, const TimeScheme& scheme,
+                        double* integrals, T* work) {
+  T* extrapolated = work + space.vector().size();
+  velocity.combine(space.vector(), scheme.extrapolation, extrapolated);
+  apply(kernels::Advection<T>{space.elements<T>(), extrapolated, space.dimension(), extrapolated, work},
+        space.layout.all());
   add(space.vector(), -1, work, integrals);
 }
 
 // Advection is linear in what is carried, so one field goes through all the intervals and each level joins it in turn.
 template <class T>
-void advect_history(const Space& space, const VelocityHistory& velocity, const TimeScheme& scheme, double cfl_rate,
+void advect_history(const Space& space, const OpenBoundary& open, const TimeScheme& scheme, FlowState& state,
                     double* sum, T* work) {
+  constexpr double stable_reach = 1.5;  // in CFL numbers, of a polynomial continued upstream
+  const VelocityHistory& velocity = state.velocity;
   const Shape shape = space.vector();
   const Subcycle<T> cycle{space, sum, work, work + shape.size(), work + 2 * shape.size(), work + 3 * shape.size()};
   const auto order = static_cast<int>(scheme.history.size());
   const std::vector<double> times = velocity.times(order);
   const auto carry_with_velocity_at = [&](double time) {
-    velocity.combine(shape, interpolation_matrix(times, {time}), cycle.velocity);
+    velocity.combine(shape, velocity.weights_at(time, order), cycle.velocity);
   };
   assign(shape, scheme.history[order - 1], velocity.levels[order - 1].data(), sum);
   assign(shape, 1, sum, cycle.stage);
   assign(shape, 1, velocity.levels[order - 1].data(), cycle.velocity);
+  const bool prescribed = state.cfl_rate * (scheme.step - times.back()) > stable_reach;
+  state.inflow.current = state.inflow.current && prescribed;
+  double joined = 0;
+  bool first = true;
+  const auto evaluate = [&] {
+    cycle.evaluate();
+    if (!prescribed) return;
+    if (std::exchange(first, false)) open.remember(joined, cycle.slope, state.inflow);
+    open.prescribe(state.inflow, cycle.velocity, joined, cycle.slope);
+  };
   for (int level = order - 1; level >= 0; --level) {
+    joined += scheme.history[level];
     const double interval = level == 0 ? scheme.step : velocity.steps[level - 1];
-    const int count = subcycles_for(cfl_rate * interval);
+    const int count = subcycles_for(state.cfl_rate * interval);
     const double h = interval / count;
     for (int k = 0; k < count; ++k) {
-      cycle.evaluate();
+      evaluate();
       cycle.next_stage(true, h / 6, h / 2);
       carry_with_velocity_at(times[level] + (k + 0.5) * h);
-      cycle.evaluate();
+      evaluate();
       cycle.next_stage(false, h / 3, h / 2);
-      cycle.evaluate();
+      evaluate();
       cycle.next_stage(false, h / 3, h);
       const bool joins = level > 0 && k == count - 1;
       const double* joining = joins ? velocity.levels[level - 1].data() : sum;
@@ -104,15 +104,15 @@ void advect_history(const Space& space, const VelocityHistory& velocity, const T
       } else {
         carry_with_velocity_at(times[level] + (k + 1) * h);
       }
-      cycle.evaluate();
+      evaluate();
       cycle.finish(h / 6, joins ? scheme.history[level - 1] : 0, joining);
     }
   }
 }
 
-template void subtract_advection(const Space&, const double*, double*, float*);
-template void subtract_advection(const Space&, const double*, double*, double*);
-template void advect_history(const Space&, const VelocityHistory&, const TimeScheme&, double, double*, float*);
-template void advect_history(const Space&, const VelocityHistory&, const TimeScheme&, double, double*, double*);
+template void subtract_advection(const Space&, const VelocityHistory&, const TimeScheme&, double*, float*);
+template void subtract_advection(const Space&, const VelocityHistory&, const TimeScheme&, double*, double*);
+template void advect_history(const Space&, const OpenBoundary&, const TimeScheme&, FlowState&, double*, float*);
+template void advect_history(const Space&, const OpenBoundary&, const TimeScheme&, FlowState&, double*, double*);
 
 }  // namespace plenum::sem

@@ -6,7 +6,7 @@ namespace plenum::sem {
 namespace {
 
 // The reduction that one float solve is trusted to deliver.
-constexpr double float_reach = 5e-5;
+constexpr double float_reach = 3e-5;
 constexpr double round_off = 2e-16;
 
 bool fixes_any(const Space& space, const std::vector<bool>& fixed_boundaries) {
@@ -24,6 +24,21 @@ void set_diagonal(const Space& space, Coefficients coefficients, float* inverse_
         inverse_diagonal[at.i] = shares[at.i] > 0 ? static_cast<float>(inverse_mass[at.i] / per_mass) : 0;
         norm_weights[at.i] = inverse_diagonal[at.i] * shares[at.i];
       });
+}
+
+// Projection costs about three CG iterations, and large steps of a turbulent flow do not repay them. The residual
+// was 1 before it.
+void judge_projection(const krylov::Result& result, SolutionHistory& history) {
+  constexpr double cost_in_iterations = 3;
+  constexpr int patience = 2;
+  constexpr int rest = 60;
+  const double saved =
+      result.iterations * std::log(result.first_residual) / std::log(result.residual / result.first_residual);
+  history.losses = result.iterations == 0 || saved > cost_in_iterations ? 0 : history.losses + 1;
+  if (history.losses < patience) return;
+  history.projection.clear();
+  history.losses = 0;
+  history.rest = rest;
 }
 
 struct Norms {
@@ -107,29 +122,33 @@ krylov::Result EllipticSolver::iterate(float* floats, float* x, const krylov::St
 }
 
 // The residual is divided by `scale`, its norm, so that float neither overflows nor underflows in any units.
-krylov::Result EllipticSolver::correct(double scale, const krylov::Stopping& stop, SolutionHistory* history,
-                                       float* spare, double* x, const EllipticWork& work) const {
+krylov::Result EllipticSolver::correct(double scale, const krylov::Stopping& stop, bool project,
+                                       SolutionHistory& history, double* x, const EllipticWork& work) const {
   assign(shape_, 1 / scale, work.residual, work.floats);
-  if (history == nullptr) {
-    const krylov::Result result = iterate(work.floats, spare, stop);
-    add(shape_, scale, spare, x);
+  krylov::Projection<float>& projection = history.projection;
+  if (!project) {
+    const krylov::Result result = iterate(work.floats, projection.correction(), stop);
+    add(shape_, scale, projection.correction(), x);
     return result;
   }
   const auto A = [&](const float* in, float* out) { multiply_by_operator<float>(1, in, nullptr, out); };
   const krylov::VectorSpace<float> vectors{space_.comm, shape_, space_.gather_scatter.shares()};
-  krylov::Projection<float>& projection = history->projection;
   float* scratch = work.floats + shape_.size();
-  if (std::exchange(history->coefficients, coefficients_) != coefficients_) projection.adapt(vectors, A, scratch);
+  if (std::exchange(history.coefficients, coefficients_) != coefficients_) projection.adapt(vectors, A, scratch);
+  const bool on_trial = !multigrid_ && projection.full();
   projection.guess(vectors, A, work.floats, scratch);
   const krylov::Result result = iterate(work.floats, projection.correction(), stop);
   const double size = projection.absorb(vectors, A, result.iterations > 0, scratch);
   add(shape_, scale * size, projection.latest(), x);
+  if (on_trial) judge_projection(result, history);
   return result;
 }
 
 SolveReport EllipticSolver::solve(Coefficients coefficients, const double* b, double b_scale, double* x,
                                   krylov::Stopping stop, SolutionHistory& history, const EllipticWork& work) {
   set_coefficients(coefficients);
+  const bool project = history.rest == 0;
+  if (!project) --history.rest;
   SolveReport report;
   double first = 0;
   double target = 0;
@@ -153,7 +172,7 @@ SolveReport EllipticSolver::solve(Coefficients coefficients, const double* b, do
     // Two equal passes take fewer iterations than a long one and a restart for the rest.
     const double reduction = last ? wanted : std::max(float_reach, 0.5 * std::sqrt(wanted));
     const krylov::Result result = correct(norms.residual, {reduction, stop.max_iterations - report.iterations},
-                                          pass == 0 ? &history : nullptr, history.projection.correction(), x, work);
+                                          project && pass == 0, history, x, work);
     report.outcome = result.outcome;
     report.iterations += result.iterations;
     report.reduction = result.residual * norms.residual / first;

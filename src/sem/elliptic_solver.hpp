@@ -19,6 +19,10 @@ struct Coefficients {
 struct SolutionHistory {
   krylov::Projection<float> projection;
   Coefficients coefficients;
+  /// Solves in a row in which projection saved less work than it took.
+  int losses = 0;
+  /// Solves to go before it is tried again.
+  int rest = 0;
 };
 
 /// Device memory that a solve may overwrite.
@@ -63,7 +67,7 @@ class EllipticSolver {
   void multiply_by_operator(double sign, const T* in, const T* base, T* out) const;
   void find_residual(const double* b, const double* x, double* residual) const;
   krylov::Result iterate(float* floats, float* x, const krylov::Stopping& stop) const;
-  krylov::Result correct(double scale, const krylov::Stopping& stop, SolutionHistory* history, float* spare, double* x,
+  krylov::Result correct(double scale, const krylov::Stopping& stop, bool project, SolutionHistory& history, double* x,
                          const EllipticWork& work) const;
 
   const Space& space_;

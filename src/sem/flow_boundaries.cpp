@@ -16,11 +16,6 @@ std::vector<bool> of_type(const std::vector<BoundaryCondition>& conditions, std:
   return marks;
 }
 
-bool is_at_rest(const BoundaryCondition& condition) {
-  return std::all_of(condition.velocity.begin(), condition.velocity.end(),
-                     [](const Expression& e) { return e.is_constant() && e() == 0; });
-}
-
 // Gives each node to the boundary of highest precedence among those that it lies on. Precedence 0 claims nothing.
 std::map<int, std::vector<LocalIndex>> claim_nodes(const Space& space, const std::vector<int>& precedence) {
   const auto count = static_cast<int>(precedence.size());
@@ -37,30 +32,11 @@ std::map<int, std::vector<LocalIndex>> claim_nodes(const Space& space, const std
   return claimed;
 }
 
-void set_values(const Array<LocalIndex>& places, Shape shape, const double* values, double* field) {
+void set_values(const Array<LocalIndex>& places, Shape shape, double scale, const double* values, double* field) {
   const LocalIndex* place = places.data();
   for_each(
-      "plenum::sem::impose_velocity", {static_cast<Index>(places.size()), shape.components},
-      KOKKOS_LAMBDA(At at) { field[at.component * shape.points + place[at.point]] = values[at.i]; });
-}
-
-void set_outflow_pressure(const Array<LocalIndex>& places, const double* normals, const double* given, double density,
-                          Shape shape, const double* velocity, double* pressure) {
-  // The switch is complete once the flow points inward by this sine of an angle; a sharp one would make noise.
-  constexpr double full_backflow = 0.1;
-  const auto count = static_cast<Index>(places.size());
-  for_each_index(
-      "plenum::sem::impose_pressure", count, KOKKOS_LAMBDA(Index k) {
-        double inward = 0;
-        double speed_squared = 0;
-        for (int a = 0; a < shape.components; ++a) {
-          const double component = velocity[a * shape.points + places(k)];
-          inward -= component * normals[a * count + k];
-          speed_squared += component * component;
-        }
-        const double s = inward > 0 ? fmin(1.0, inward / (full_backflow * sqrt(speed_squared))) : 0;
-        pressure[places(k)] = given[k] / density - 0.5 * speed_squared * s * s * (3 - 2 * s);
-      });
+      "plenum::sem::impose", {static_cast<Index>(places.size()), shape.components},
+      KOKKOS_LAMBDA(At at) { field[at.component * shape.points + place[at.point]] = scale * values[at.i]; });
 }
 
 }  // namespace
@@ -91,7 +67,9 @@ FlowBoundaries::FlowBoundaries(const Space& space, const FlowSettings& settings)
   velocity_constraints_ = Constraints(space.layout, space.gather_scatter, space.boundary_faces, given_velocity,
                                       slip_nodes(space, of_type(settings.boundaries, {BoundaryType::symmetry})));
   add_velocity_patches(settings.boundaries);
-  add_pressure_patches(settings.boundaries);
+  for (const auto& [boundary, places] : claim_nodes(space, {outflows_.begin(), outflows_.end()})) {
+    pressure_patches_.push_back(make_patch(places, {settings.boundaries[boundary].pressure}));
+  }
   list_flux_nodes(given_velocity);
 }
 
@@ -99,14 +77,14 @@ FlowBoundaries::Patch FlowBoundaries::make_patch(const std::vector<LocalIndex>& 
                                                  const std::vector<Expression>& values) const {
   const Array<LocalIndex> stored = to_device("plenum::sem::places", places);
   const Array<double> coordinates = values_at(stored, space_.vector(), space_.coordinates.data());
-  return {stored, coordinates, {points_of(coordinates, space_.dimension()), values}, {}};
+  return {stored, coordinates, {points_of(coordinates, space_.dimension()), values}};
 }
 
 // A wall at rest overrules a moving one, so that the corners of a lid do not leak.
 void FlowBoundaries::add_velocity_patches(const std::vector<BoundaryCondition>& conditions) {
   std::vector<int> precedence;
   for (const BoundaryCondition& condition : conditions) {
-    const int wall = is_at_rest(condition) ? 3 : 2;
+    const int wall = condition.is_at_rest() ? 3 : 2;
     precedence.push_back(condition.type == BoundaryType::wall ? wall : condition.type == BoundaryType::inflow ? 1 : 0);
   }
   for (const auto& [boundary, places] : claim_nodes(space_, precedence)) {
@@ -115,26 +93,6 @@ void FlowBoundaries::add_velocity_patches(const std::vector<BoundaryCondition>& 
     velocity_is_steady_ = velocity_is_steady_ && velocity_patches_.back().values.steady();
   }
   velocity_is_steady_ = space_.comm.min(velocity_is_steady_);
-}
-
-void FlowBoundaries::add_pressure_patches(const std::vector<BoundaryCondition>& conditions) {
-  if (std::find(outflows_.begin(), outflows_.end(), true) == outflows_.end()) return;
-  std::array<std::vector<double>, 3> areas;
-  for (int a = 0; a < 3; ++a) {
-    areas[a].resize(space_.points());
-    for (const FaceNode& node : space_.boundary_nodes)
-      areas[a][node.index] += outflows_[node.boundary] ? node.area[a] : 0;
-    areas[a] = space_.gather_scatter.sums(areas[a]);
-  }
-  for (const auto& [boundary, places] : claim_nodes(space_, {outflows_.begin(), outflows_.end()})) {
-    std::vector<double> normals;
-    for (int a = 0; a < space_.dimension(); ++a) {
-      for (const LocalIndex i : places)
-        normals.push_back(areas[a][i] / std::hypot(areas[0][i], areas[1][i], areas[2][i]));
-    }
-    pressure_patches_.push_back(make_patch(places, {conditions[boundary].pressure}));
-    pressure_patches_.back().normals = to_device("plenum::sem::normals", normals);
-  }
 }
 
 // A node on two faces of one element is listed once, so that no two threads add to it.
@@ -156,14 +114,12 @@ void FlowBoundaries::list_flux_nodes(const std::vector<bool>& given_velocity) {
 
 void FlowBoundaries::impose_velocity(double time, double* velocity) {
   velocity_constraints_.apply_slip(space_.vector(), velocity);
-  for (Patch& patch : velocity_patches_) set_values(patch.places, space_.vector(), patch.values.at(time), velocity);
+  for (Patch& patch : velocity_patches_) set_values(patch.places, space_.vector(), 1, patch.values.at(time), velocity);
 }
 
-void FlowBoundaries::impose_pressure(double time, const double* velocity, double* pressure) {
-  for (Patch& patch : pressure_patches_) {
-    set_outflow_pressure(patch.places, patch.normals.data(), patch.values.at(time), density_, space_.vector(), velocity,
-                         pressure);
-  }
+void FlowBoundaries::impose_pressure(double time, double* pressure) {
+  for (Patch& patch : pressure_patches_)
+    set_values(patch.places, space_.scalar(), 1 / density_, patch.values.at(time), pressure);
 }
 
 double FlowBoundaries::pressure_range(double time) {

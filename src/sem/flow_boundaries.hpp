@@ -34,9 +34,8 @@ class FlowBoundaries {
   [[nodiscard]] const Constraints& velocity_constraints() const { return velocity_constraints_; }
 
   void impose_velocity(double time, double* velocity);
-  /// Sets the pressure over density on outflows. Where fluid comes back in, it is lowered by the kinetic energy that
-  /// the fluid carries, so that backflow feeds no energy to the domain.
-  void impose_pressure(double time, const double* velocity, double* pressure);
+  /// Sets the pressure over density on outflows.
+  void impose_pressure(double time, double* pressure);
   /// The spread of the given pressure over density on outflows.
   [[nodiscard]] double pressure_range(double time);
   /// Adds scale times the integral of (basis function) velocity . n over walls and inflows.
@@ -55,13 +54,10 @@ class FlowBoundaries {
     Array<LocalIndex> places;
     Array<double> coordinates;
     SampledExpressions values;
-    /// Unit normals, on outflows.
-    Array<double> normals;
   };
   [[nodiscard]] Patch make_patch(const std::vector<LocalIndex>& places,
                                  const std::vector<expression::Expression>& values) const;
   void add_velocity_patches(const std::vector<BoundaryCondition>& conditions);
-  void add_pressure_patches(const std::vector<BoundaryCondition>& conditions);
   void list_flux_nodes(const std::vector<bool>& given_velocity);
 
   const Space& space_;

@@ -1,5 +1,6 @@
 // What defines an incompressible flow problem on a given mesh.
 #pragma once
+#include <algorithm>
 #include <array>
 #include <plenum/expression/expression.hpp>
 #include <vector>
@@ -17,15 +18,20 @@ struct BoundaryCondition {
   VectorExpression velocity;
   /// For an outflow, in x, y, z and t.
   expression::Expression pressure;
+
+  [[nodiscard]] bool is_at_rest() const {
+    return std::all_of(velocity.begin(), velocity.end(),
+                       [](const auto& part) { return part.is_constant() && part() == 0; });
+  }
 };
 
-/// Extrapolation is stable up to a CFL number near 0.6; sub-cycling costs more per step and has no such limit.
+/// Extrapolation is stable up to a CFL number near 0.5; sub-cycling costs more per step and has no such limit.
 enum class Advection { automatic, extrapolated, subcycled };
 
 struct SolverSettings {
   /// How far each solve reduces the residual left by the guess from earlier steps.
-  double pressure_tolerance = 1e-3;
-  double velocity_tolerance = 1e-4;
+  double pressure_tolerance = 5e-3;
+  double velocity_tolerance = 1e-3;
   int max_iterations = 1000;
 };
 

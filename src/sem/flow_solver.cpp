@@ -183,10 +183,8 @@ class FlowSolver::Implementation {
     fill(space.vector(), 0.0, scratch());
     stepper.force.add_to(time, 1, scratch());
     require_finite<Error>("the force", time, space.dimension(), scratch());
-    double* pressure = stepper.work.second.data();
-    fill(space.scalar(), 0.0, pressure);
-    stepper.boundaries.impose_pressure(time, scratch(), pressure);
-    require_finite<Error>("an outflow pressure", time, 1, pressure);
+    stepper.boundaries.impose_pressure(time, scratch());
+    require_finite<Error>("an outflow pressure", time, 1, scratch());
   }
 
   // The CFL number at the end of a step from rest or from the start, judged from the force and the boundaries alone.
@@ -235,7 +233,7 @@ std::int64_t FlowSolver::predicted_bytes(const mesh::Mesh& mesh, const FlowSetti
   const int varying_forces = static_cast<int>(std::count_if(settings.force.begin(), settings.force.end(),
                                                             [](const Expression& e) { return !e.is_constant(); }));
   // Coordinates, masses, pressure, history, three work vectors and two more for the first step.
-  const int doubles = factors + d + 2 + 1 + (settings.time_order + 5) * d + FlowWork::pool_size(d) + varying_forces;
+  const int doubles = factors + d + 2 + 1 + (max_time_order + 5) * d + FlowWork::pool_size(d) + varying_forces;
   // Diagonals and weights, projection bases, and the multigrid levels with their indices.
   const int floats =
       factors + 6 + (FlowStepper::pressure_projection_size + 1) + (FlowStepper::velocity_projection_size + 1) * d + 10;

@@ -6,13 +6,30 @@ namespace {
 using kernels::Derivative;
 using kernels::DerivativeKind;
 
-constexpr double extrapolation_cfl_limit = 0.6;
-// The first solves have no earlier steps to guess from, so their residuals start higher.
-constexpr double cold_start_tightening = 0.1;
+// BDF3/EXT3 is stable up to 0.63 on the imaginary axis. Per unit of CFL number, the spectrum of advection reaches from
+// 1.5 at low orders down to 1.16 at high ones.
+double extrapolation_cfl_limit(int n) { return n > 6 ? 0.55 : 0.42; }
+
+// A step's own error is smaller than the error of its guess by about the fraction that the flow changes in a step, and
+// the solves should stay below that. The first guesses are cruder still.
+double tightening(const FlowState& state, double cfl) {
+  const double change = std::clamp(0.05 * cfl, 1e-3, 0.1);
+  if (state.steps == 0) return change * change;
+  if (state.steps < max_time_order) return change;
+  return std::clamp(10 * std::cbrt(state.guess_error), 0.05, 1.0);
+}
 
 SolveReport checked(const char* unknown, const SolveReport& report) {
   if (report.outcome != krylov::Outcome::converged) throw SolveFailure{unknown, report};
   return report;
+}
+
+// Of the nodes where they lie closest.
+double inverse_spacing_squared(const Space& space) {
+  const float* stiffness = space.stiffness_diagonal.data();
+  const double* inverse_mass = space.inverse_mass.data();
+  return space.comm.max(max_each(
+      "plenum::sem::spacing", space.scalar(), KOKKOS_LAMBDA(At at) { return stiffness[at.i] * inverse_mass[at.i]; }));
 }
 
 double largest_magnitude(Index points, const double* field) {
@@ -64,21 +81,22 @@ FlowStepper::FlowStepper(const Space& space, const mesh::Mesh& mesh, const FlowS
       time_order_(settings.time_order),
       advection_(settings.advection),
       solver_(settings.solver),
+      inverse_spacing_squared_(inverse_spacing_squared(space)),
+      open_boundary_(space, settings.boundaries),
       pressure_solver_(space, mesh, boundaries.outflows()),
       velocity_solver_(space, space.dimension(), boundaries.velocity_constraints()),
       work(space) {}
 
 FlowState FlowStepper::make_state() const {
   VelocityHistory velocity;
-  for (int level = 0; level < time_order_; ++level) {
-    velocity.levels.push_back(space_.make_field("plenum::sem::velocity", space_.dimension()));
-  }
+  for (Array<double>& level : velocity.levels) level = space_.make_field("plenum::sem::velocity", space_.dimension());
   return {0,
           0,
           velocity,
           space_.make_field("plenum::sem::pressure", 1),
           velocity_solver_.make_history(velocity_projection_size),
-          pressure_solver_.make_history(pressure_projection_size)};
+          pressure_solver_.make_history(pressure_projection_size),
+          open_boundary_.make_memory()};
 }
 
 // Solves K p = (the weak divergence of work.second) - flux_scale (the flux of `velocity` through the boundary).
@@ -106,32 +124,32 @@ void FlowStepper::make_admissible(FlowState& state) {
   boundaries.impose_velocity(state.time, velocity);
   const Array<double> potential = space_.make_field("plenum::sem::potential", 1);
   SolutionHistory none = pressure_solver_.make_history(0);
-  solve_pressure(1, velocity, state.plausible_speed, cold_start_tightening * solver_.pressure_tolerance,
-                 potential.data(), none);
+  solve_pressure(1, velocity, state.plausible_speed, solver_.pressure_tolerance / 10, potential.data(), none);
   subtract_gradient(potential.data(), integrals);
   space_.to_nodal([](ElementRange /*range*/) {}, space_.dimension(), integrals);
   assign(space_.vector(), 1, integrals, velocity);
   boundaries.impose_velocity(state.time, velocity);
 }
 
-// Sets work.momentum to the integrals of all explicit terms, and makes the extrapolated velocity the newest level.
+// Sets work.momentum to the integrals of all explicit terms, and makes a guess at the new velocity the newest level.
 template <class T>
 void FlowStepper::form_momentum(FlowState& state, const TimeScheme& scheme, bool subcycled) {
   VelocityHistory& velocity = state.velocity;
   double* momentum = work.momentum.data();
   if (subcycled) {
-    advect_history(space_, velocity, scheme, state.cfl_rate, momentum, work.pooled<T>());
+    advect_history(space_, open_boundary_, scheme, state, momentum, work.pooled<T>());
   } else {
+    state.inflow.current = false;
     velocity.combine(space_.vector(), scheme.history, momentum);
   }
   force.add_to(state.time + scheme.step, 1, momentum);
   multiply(space_.vector(), space_.mass.data(), momentum);
+  if (!subcycled) subtract_advection(space_, velocity, scheme, momentum, work.pooled<T>());
 
-  velocity.combine(space_.vector(), scheme.extrapolation, velocity.levels.back().data());
-  std::rotate(velocity.levels.rbegin(), velocity.levels.rbegin() + 1, velocity.levels.rend());
-  std::rotate(velocity.steps.rbegin(), velocity.steps.rbegin() + 1, velocity.steps.rend());
-  velocity.steps[0] = scheme.step;
-  if (!subcycled) subtract_advection(space_, velocity.levels[0].data(), momentum, work.pooled<T>());
+  if (has_own_viscous_velocity(scheme))
+    velocity.combine(space_.vector(), scheme.viscous_extrapolation, work.second.data());
+  velocity.push(space_.vector(), scheme.guess, scheme.step);
+  open_boundary_.resist_backflow(velocity.levels[0].data(), scheme.implicit, momentum);
 }
 
 // Sets work.second to the explicit terms plus -viscosity curl curl u. That form of the viscous term gives the
@@ -152,13 +170,13 @@ void FlowStepper::form_acceleration(const double* velocity) {
 }
 
 void FlowStepper::take_step(FlowState& state, double step, int order, StepReport& report) {
-  const TimeScheme scheme(state.velocity, order, step);
-  const double tightening = state.steps == 0 ? cold_start_tightening : 1;
+  const TimeScheme scheme(state.velocity, order, step, viscosity_ * step * inverse_spacing_squared_);
+  const double tighter = tightening(state, report.cfl);
   {
     const Timers::Phase phase(timers_, "advection");
     // Float serves while its round-off is lost in what the solves leave undone.
-    constexpr double float_round_off = 1e-8;
-    if (float_round_off * report.cfl < solver_.velocity_tolerance * state.guess_error) {
+    constexpr double float_round_off = 3e-8;
+    if (float_round_off * report.cfl < tighter * solver_.velocity_tolerance * state.guess_error) {
       form_momentum<float>(state, scheme, report.subcycles > 0);
     } else {
       form_momentum<double>(state, scheme, report.subcycles > 0);
@@ -168,14 +186,14 @@ void FlowStepper::take_step(FlowState& state, double step, int order, StepReport
   double* velocity = state.velocity.levels[0].data();
   {
     const Timers::Phase phase(timers_, "pressure source");
-    form_acceleration(velocity);
+    form_acceleration(has_own_viscous_velocity(scheme) ? work.second.data() : velocity);
     boundaries.impose_velocity(state.time, velocity);
-    boundaries.impose_pressure(state.time, velocity, state.pressure.data());
+    boundaries.impose_pressure(state.time, state.pressure.data());
   }
   {
     const Timers::Phase phase(timers_, "pressure solve");
     report.pressure_iterations +=
-        solve_pressure(scheme.implicit, velocity, state.speed, tightening * solver_.pressure_tolerance,
+        solve_pressure(scheme.implicit, velocity, state.speed, tighter * solver_.pressure_tolerance,
                        state.pressure.data(), state.pressure_solutions)
             .iterations;
   }
@@ -183,7 +201,7 @@ void FlowStepper::take_step(FlowState& state, double step, int order, StepReport
   subtract_gradient(state.pressure.data(), work.momentum.data());
   const SolveReport solve =
       checked("velocity", velocity_solver_.solve({viscosity_, scheme.implicit}, work.momentum.data(), 0, velocity,
-                                                 {tightening * solver_.velocity_tolerance, solver_.max_iterations},
+                                                 {tighter * solver_.velocity_tolerance, solver_.max_iterations},
                                                  state.velocity_solutions, {work.first.data(), work.pooled<float>()}));
   report.velocity_iterations += solve.iterations;
   state.guess_error = solve.guess_error;
@@ -195,7 +213,7 @@ void FlowStepper::take_step(FlowState& state, double step, int order, StepReport
 void FlowStepper::start(FlowState& state, double step, StepReport& report) {
   const Shape shape = space_.vector();
   const double time = state.time;
-  std::vector<Array<double>>& levels = state.velocity.levels;
+  auto& levels = state.velocity.levels;
   const Array<double> initial = space_.make_field("plenum::sem::initial", space_.dimension());
   const Array<double> whole = space_.make_field("plenum::sem::whole_step", space_.dimension());
   assign(shape, 1, levels[0].data(), initial.data());
@@ -209,6 +227,7 @@ void FlowStepper::start(FlowState& state, double step, StepReport& report) {
   add(shape, -1, whole.data(), levels[0].data());
   assign(shape, 1, initial.data(), levels[1].data());
   state.velocity.steps = {step};
+  state.velocity.known = 2;
   state.time = time + step;
 }
 
@@ -216,12 +235,12 @@ StepReport FlowStepper::advance(FlowState& state, double step) {
   StepReport report;
   report.cfl = state.cfl_rate * step;
   const bool subcycled = advection_ == Advection::subcycled ||
-                         (advection_ == Advection::automatic && report.cfl > extrapolation_cfl_limit);
+                         (advection_ == Advection::automatic && report.cfl > extrapolation_cfl_limit(space_.layout.n));
   report.subcycles = subcycled ? subcycles_for(report.cfl) : 0;
   if (state.steps == 0 && time_order_ > 1) {
     start(state, step, report);
   } else {
-    take_step(state, step, static_cast<int>(std::min<std::int64_t>(state.steps + 1, time_order_)), report);
+    take_step(state, step, std::min(state.velocity.known, time_order_), report);
   }
   ++state.steps;
   return report;

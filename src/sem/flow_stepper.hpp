@@ -70,6 +70,9 @@ class FlowStepper {
   void take_step(FlowState& state, double step, int order, StepReport& report);
   template <class T>
   void form_momentum(FlowState& state, const TimeScheme& scheme, bool subcycled);
+  [[nodiscard]] bool has_own_viscous_velocity(const TimeScheme& scheme) const {
+    return boundaries.any() && scheme.viscous_extrapolation != scheme.guess;
+  }
   void form_acceleration(const double* velocity);
   SolveReport solve_pressure(double flux_scale, const double* velocity, double speed, double tolerance,
                              double* pressure, SolutionHistory& history);
@@ -81,6 +84,8 @@ class FlowStepper {
   int time_order_;
   Advection advection_;
   SolverSettings solver_;
+  double inverse_spacing_squared_;
+  OpenBoundary open_boundary_;
   EllipticSolver pressure_solver_;
   EllipticSolver velocity_solver_;
 

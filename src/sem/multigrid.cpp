@@ -7,6 +7,10 @@
 namespace plenum::sem {
 namespace {
 
+// All smoothing comes before the coarse correction: one polynomial of twice the degree beats two (Phillips and
+// Fischer, Optimal Chebyshev smoothers and one-sided V-cycles, 2022).
+constexpr int smoothing_degree = 6;
+
 // Stiffness factors on fewer points. Straight-line interpolation keeps them positive definite, unlike a polynomial.
 Array<double> coarsened_stiffness(const Layout& fine, const Array<double>& stiffness, const Layout& coarse) {
   const std::vector<double> from = lobatto_rule(fine.n).points;
@@ -75,9 +79,18 @@ class Multigrid::Level {
   }
 
   /// Smooths from a zero guess, and keeps the residual.
-  void smooth_first(int degree, const float* r, float* x) const {
-    smooth(degree, r, true, x);
-    take_off_direction(degree == 1 ? r : residual_.data());
+  void smooth(const float* r, float* x) const {
+    const auto update_residual = [&] {
+      multiply_by_stiffness(direction_.data(), scratch_.data());
+      subtract(layout.shape(), std::exchange(r, residual_.data()), scratch_.data(), residual_.data());
+    };
+    const auto step = [&](int k, float* out) {
+      if (k > 0) update_residual();
+      solve_locally(r, out);
+    };
+    krylov::chebyshev<float>({layout.shape(), weights_.data(), spectral_bound_, direction_.data(), scratch_.data()},
+                             step, smoothing_degree, x);
+    update_residual();
   }
 
   /// Each element's part of the coarser residual.
@@ -87,16 +100,9 @@ class Multigrid::Level {
           range);
   }
 
-  /// Adds the coarser solution, and smooths again.
-  void correct(int degree, float* x) const {
-    kernels::Interpolation<float> prolong{coarser, layout.n, prolongation_.data(), coarser_solution.data(), x, x};
-    if (degree == 0) return apply(prolong, layout.all());
-    prolong.out = direction_.data();
-    prolong.base = nullptr;
-    apply(prolong, layout.all());
-    add(layout.shape(), 1, direction_.data(), x);
-    take_off_direction(residual_.data());
-    smooth(degree, residual_.data(), false, x);
+  void add_coarser_solution(float* x) const {
+    apply(kernels::Interpolation<float>{coarser, layout.n, prolongation_.data(), coarser_solution.data(), x, x},
+          layout.all());
   }
 
   Layout layout;
@@ -116,20 +122,6 @@ class Multigrid::Level {
   void solve_locally(const float* in, float* out) const {
     const kernels::FastDiagonalisation<float> solve{layout, eigensystems_.data(), in, out};
     gather_scatter.sum_after([&](ElementRange range) { apply(solve, range); }, 1, out);
-  }
-
-  void take_off_direction(const float* r) const {
-    multiply_by_stiffness(direction_.data(), scratch_.data());
-    subtract(layout.shape(), r, scratch_.data(), residual_.data());
-  }
-
-  void smooth(int degree, const float* r, bool x_is_zero, float* x) const {
-    const auto step = [&](int k, float* out) {
-      if (k > 0) take_off_direction(std::exchange(r, residual_.data()));
-      solve_locally(r, out);
-    };
-    krylov::chebyshev<float>({layout.shape(), weights_.data(), spectral_bound_, direction_.data(), scratch_.data()},
-                             step, degree, x_is_zero, x);
   }
 
   void estimate_spectrum(const Space& space) {
@@ -183,12 +175,10 @@ void Multigrid::cycle(std::size_t depth, const float* r, float* x) const {
     assign(coarse_.layout.shape(), 1, r, coarse_residual_.data());
     return coarse_.solve(coarse_residual_.data(), x);
   }
-  constexpr int pre[2] = {2, 3};
-  constexpr int post[2] = {2, 3};
   const Level& level = levels_[depth];
   const bool last = depth + 1 == levels_.size();
   float* coarser_residual = level.coarser_residual.data();
-  level.smooth_first(pre[depth > 0], r, x);
+  level.smooth(r, x);
   (last ? coarse_.gather_scatter : levels_[depth + 1].gather_scatter)
       .sum_after([&](ElementRange range) { level.restrict_residual(range); }, 1, coarser_residual);
   (last ? coarse_.constraints : levels_[depth + 1].constraints).apply(level.coarser.shape(), coarser_residual);
@@ -197,7 +187,7 @@ void Multigrid::cycle(std::size_t depth, const float* r, float* x) const {
   } else {
     cycle(depth + 1, coarser_residual, level.coarser_solution.data());
   }
-  level.correct(post[depth > 0], x);
+  level.add_coarser_solution(x);
 }
 
 }  // namespace plenum::sem

@@ -1,0 +1,104 @@
+#include <plenum/sem/constraints.hpp>
+#include <plenum/sem/open_boundary.hpp>
+
+namespace plenum::sem {
+
+namespace {
+
+/// The volume that enters at a node, per unit of time and of the node's own volume.
+template <class T>
+KOKKOS_FUNCTION double inflow_rate(const OpenBoundary::Node& node, Shape shape, const T* velocity) {
+  // A wall that slides along itself lets nothing in, even if its normals are a little off.
+  constexpr double least_sine = 0.02;
+  double rate = 0;
+  double speed_squared = 0;
+  double area_squared = 0;
+  for (int a = 0; a < shape.components; ++a) {
+    const double component = velocity[a * shape.points + node.index];
+    rate -= component * node.area[a];
+    speed_squared += component * component;
+    area_squared += node.area[a] * node.area[a];
+  }
+  return rate > (node.outflow ? 0 : least_sine * sqrt(speed_squared * area_squared)) ? rate : 0;
+}
+
+}  // namespace
+
+OpenBoundary::OpenBoundary(const Space& space, const std::vector<BoundaryCondition>& conditions)
+    : shape_(space.vector()) {
+  constexpr double outflow = 1;
+  constexpr double given_velocity = 2;
+  std::vector<double> kinds;
+  for (const BoundaryCondition& condition : conditions) {
+    const bool moves = condition.type != BoundaryType::symmetry && !condition.is_at_rest();
+    kinds.push_back(condition.type == BoundaryType::outflow ? outflow : moves ? given_velocity : 0);
+  }
+  const std::vector<bool> open(kinds.begin(), kinds.end());
+  if (std::find(open.begin(), open.end(), true) == open.end()) return;
+  kinds = rank_nodes(space.layout, space.gather_scatter, space.boundary_faces, kinds);
+  std::vector<Node> nodes;
+  for (const LocalIndex place : places_where(kinds, [](double kind) { return kind > 0; })) {
+    nodes.push_back({place, kinds[place] == outflow, {}});
+  }
+  const std::vector<double> inverse_mass = to_host(space.inverse_mass);
+  for (int a = 0; a < space.dimension(); ++a) {
+    std::vector<double> areas(space.points());
+    for (const FaceNode& node : space.boundary_nodes) areas[node.index] += open[node.boundary] ? node.area[a] : 0;
+    areas = space.gather_scatter.sums(areas);
+    for (Node& node : nodes) node.area[a] = areas[node.index] * inverse_mass[node.index];
+  }
+  nodes_ = to_device("plenum::sem::open_nodes", nodes);
+}
+
+InflowMemory OpenBoundary::make_memory() const {
+  return {allocate<double>("plenum::sem::inflow_advection", nodes_.size() * shape_.components)};
+}
+
+template <class T>
+void OpenBoundary::remember(double factor, const T* integrals, InflowMemory& memory) const {
+  // What is prescribed comes back in the term a few steps later, amplified: a faster mean would oscillate.
+  constexpr double relaxation = 0.1;
+  const double weight = std::exchange(memory.current, true) ? relaxation : 1;
+  const Shape shape = shape_;
+  const Node* nodes = nodes_.data();
+  double* mean = memory.advection.data();
+  for_each(
+      "plenum::sem::remember_inflow", {static_cast<Index>(nodes_.size()), shape.components}, KOKKOS_LAMBDA(At at) {
+        const Node& node = nodes[at.point];
+        const double latest = node.outflow ? 0 : integrals[at.component * shape.points + node.index] / factor;
+        mean[at.i] += weight * (latest - mean[at.i]);
+      });
+}
+
+template <class T>
+void OpenBoundary::prescribe(const InflowMemory& memory, const T* velocity, double factor, T* integrals) const {
+  const Shape shape = shape_;
+  const auto count = static_cast<Index>(nodes_.size());
+  const Node* nodes = nodes_.data();
+  const double* mean = memory.advection.data();
+  for_each_index(
+      "plenum::sem::prescribe_inflow", count, KOKKOS_LAMBDA(Index k) {
+        const Index place = nodes[k].index;
+        if (inflow_rate(nodes[k], shape, velocity) == 0) return;
+        for (int a = 0; a < shape.components; ++a)
+          integrals[a * shape.points + place] = static_cast<T>(factor * mean[a * count + k]);
+      });
+}
+
+void OpenBoundary::resist_backflow(const double* velocity, double implicit, double* momentum) const {
+  const Shape shape = shape_;
+  const Node* nodes = nodes_.data();
+  for_each_index(
+      "plenum::sem::resist_backflow", static_cast<Index>(nodes_.size()), KOKKOS_LAMBDA(Index k) {
+        if (!nodes[k].outflow) return;
+        const double kept = implicit / (implicit + inflow_rate(nodes[k], shape, velocity) / 2);
+        for (int a = 0; a < shape.components; ++a) momentum[a * shape.points + nodes[k].index] *= kept;
+      });
+}
+
+template void OpenBoundary::remember(double, const float*, InflowMemory&) const;
+template void OpenBoundary::remember(double, const double*, InflowMemory&) const;
+template void OpenBoundary::prescribe(const InflowMemory&, const float*, double, float*) const;
+template void OpenBoundary::prescribe(const InflowMemory&, const double*, double, double*) const;
+
+}  // namespace plenum::sem

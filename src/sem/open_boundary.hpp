@@ -1,0 +1,46 @@
+// What keeps advection stable on the boundaries that fluid enters by.
+#pragma once
+#include <plenum/sem/flow_settings.hpp>
+#include <plenum/sem/space.hpp>
+
+namespace plenum::sem {
+
+/// The running mean, as integrals against the basis functions.
+struct InflowMemory {
+  Array<double> advection;
+  bool current = false;
+};
+
+class OpenBoundary {
+ public:
+  OpenBoundary(const Space& space, const std::vector<BoundaryCondition>& conditions);
+
+  [[nodiscard]] InflowMemory make_memory() const;
+  // A sub-cycle needs to know what the flow brings in. Left alone, it would continue the element's polynomial
+  // upstream, which is accurate over a short reach but amplifies errors a thousandfold at a CFL number of 2. Beyond
+  // that reach the advection term is prescribed: on an inflow as a running mean of itself, and on an outflow as zero.
+
+  /// `integrals` is the advection term of `factor` times the velocity.
+  template <class T>
+  void remember(double factor, const T* integrals, InflowMemory& memory) const;
+  /// Overwrites the advection term of about `factor` times the velocity, at the nodes where `velocity` points inward.
+  template <class T>
+  void prescribe(const InflowMemory& memory, const T* velocity, double factor, T* integrals) const;
+
+  /// Where fluid returns through an outflow, adds the drag (u . n) u / 2, which takes away the kinetic energy that
+  /// it brings (Braack and Mucha, J. Comput. Math. 32, 2014). The drag is stiff, so each node takes it implicitly.
+  void resist_backflow(const double* velocity, double implicit, double* momentum) const;
+
+  struct Node {
+    LocalIndex index;
+    bool outflow;
+    /// The outward normal times the node's area, over its mass.
+    double area[3];
+  };
+
+ private:
+  Shape shape_;
+  Array<Node> nodes_;
+};
+
+}  // namespace plenum::sem

@@ -1,0 +1,60 @@
+#include <gtest/gtest.h>
+
+#include <plenum/sem/gather_scatter.hpp>
+#include <random>
+
+namespace plenum::sem {
+namespace {
+
+// Every rank can work out every other's numbers and values from the seed.
+struct Share {
+  Share(int rank, int nodes) : elements(rank == 1 ? 0 : 21 + rank) {
+    std::mt19937 random(rank);
+    for (int i = 0; i < elements * nodes; ++i) {
+      const bool exchanging = i < exchanging_elements * nodes;
+      const GlobalIndex number = exchanging ? random() % 40 : 40 + 1000 * rank + random() % 60;
+      numbers.push_back(random() % 5 == 0 ? -1 : (GlobalIndex{1} << 40) + number);
+      values.push_back(static_cast<double>(random() % 1000));
+    }
+  }
+
+  static constexpr int exchanging_elements = 5;
+  int elements;
+  std::vector<GlobalIndex> numbers;
+  std::vector<double> values;
+};
+
+TEST(GatherScatter, MatchesAMapOverAllRanks) {
+  const Communicator world = Communicator::world();
+  const int nodes = 9;
+  std::map<GlobalIndex, double> sums;
+  std::map<GlobalIndex, double> maxima;
+  for (int rank = 0; rank < world.size(); ++rank) {
+    const Share share(rank, nodes);
+    for (std::size_t i = 0; i < share.numbers.size(); ++i) {
+      sums[share.numbers[i]] += share.values[i];
+      maxima[share.numbers[i]] = std::max(maxima[share.numbers[i]], share.values[i]);
+    }
+  }
+  const Share own(world.rank(), nodes);
+  const Layout layout{2, 3, kernels::whole_blocks(own.elements)};
+  const GatherScatter gather_scatter(world, layout, own.numbers, std::min(own.elements, Share::exchanging_elements));
+  std::vector<double> field(layout.points());
+  for (int i = 0; i < own.elements * nodes; ++i) field[layout.index(i / nodes, i % nodes)] = own.values[i];
+  std::vector<float> pair(field.begin(), field.end());
+  for (const double value : field) pair.push_back(static_cast<float>(-2 * value));
+  const Array<float> stored = to_device("pair", pair);
+  gather_scatter.sum(2, stored.data());
+  pair = to_host(stored);
+  const std::vector<double> largest = gather_scatter.maxima(field);
+  for (int i = 0; i < own.elements * nodes; ++i) {
+    const Index place = layout.index(i / nodes, i % nodes);
+    const bool shared = own.numbers[i] >= 0;
+    EXPECT_EQ(pair[place], shared ? sums[own.numbers[i]] : own.values[i]);
+    EXPECT_EQ(pair[layout.points() + place], -2 * pair[place]);
+    EXPECT_EQ(largest[place], shared ? maxima[own.numbers[i]] : own.values[i]);
+  }
+}
+
+}  // namespace
+}  // namespace plenum::sem
