@@ -26,18 +26,22 @@ void Recorder::record(const sem::FlowSolver& solver, const Clock& clock, const s
 void Recorder::finish(Summary& summary) {
   monitors_.close();
   summary.monitors = named_measures();
-  summary.monitors.push_back({"peak_dissipation", peak_dissipation_});
-  summary.monitors.push_back({"peak_dissipation_time", peak_dissipation_time_});
+  for (const Peak& peak : {peak_dissipation_, peak_energy_decay_}) {
+    summary.monitors.push_back({peak.name, peak.value});
+    summary.monitors.push_back({peak.name + "_time", peak.time});
+  }
   summary.divergence_max = latest_.max_divergence;
   summary.field_files = fields_.files();
 }
 
 void Recorder::record_monitors(const sem::FlowMeasures& measures, const Clock& clock, const sem::StepReport& report) {
-  latest_ = measures;
-  if (dissipation() > peak_dissipation_) {
-    peak_dissipation_ = dissipation();
-    peak_dissipation_time_ = clock.time;
+  if (clock.time > latest_time_) {
+    const double decay = (latest_.kinetic_energy - measures.kinetic_energy) / (clock.time - latest_time_);
+    peak_energy_decay_.consider(decay, (latest_time_ + clock.time) / 2);
   }
+  latest_ = measures;
+  latest_time_ = clock.time;
+  peak_dissipation_.consider(dissipation(), clock.time);
   std::vector<output::NamedValue> row{{"step", static_cast<double>(clock.steps)},
                                       {"time", clock.time},
                                       {"step_size", clock.last_step},

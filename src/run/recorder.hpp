@@ -1,5 +1,6 @@
 // Writes a flow's monitors and fields when they are due.
 #pragma once
+#include <cmath>
 #include <plenum/case/case.hpp>
 #include <plenum/output/field_series.hpp>
 #include <plenum/run/summary.hpp>
@@ -19,6 +20,16 @@ class Recorder {
   void finish(Summary& summary);
 
  private:
+  struct Peak {
+    std::string name;
+    double value = 0;
+    double time = 0;
+
+    void consider(double other, double at) {
+      if (other > value) *this = {name, other, at};
+    }
+  };
+
   void record_monitors(const sem::FlowMeasures& measures, const Clock& clock, const sem::StepReport& report);
   void record_fields(const sem::FlowSolver& solver, const Clock& clock);
   [[nodiscard]] double dissipation() const;
@@ -30,8 +41,9 @@ class Recorder {
   output::CsvFile monitors_;
   output::FieldSeries fields_;
   sem::FlowMeasures latest_;
-  double peak_dissipation_ = 0;
-  double peak_dissipation_time_ = 0;
+  double latest_time_ = HUGE_VAL;
+  Peak peak_dissipation_{"peak_dissipation"};
+  Peak peak_energy_decay_{"peak_energy_decay"};
 };
 
 }  // namespace plenum::run
