@@ -32,7 +32,7 @@ endif()
 include(cmake/modules.cmake)
 
 # In dependency order: a module may use only those before it.
-set(PLENUM_MODULES src/core src/expression kernels src/krylov src/mesh src/sem src/case src/output src/run bench src/app)
+set(PLENUM_MODULES src/core src/expression kernels src/krylov src/sparse src/mesh src/sem src/case src/output src/run bench src/app)
 foreach(module IN LISTS PLENUM_MODULES)
   if(EXISTS ${PROJECT_SOURCE_DIR}/${module}/CMakeLists.txt)
     add_subdirectory(${module})

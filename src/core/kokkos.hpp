@@ -29,6 +29,24 @@ Array<T> allocate(const std::string& label, std::size_t count) {
   return array;
 }
 
+/// A flat array for set-up work on the host. Copies share their values.
+template <class T>
+using HostArray = Kokkos::View<T*, Kokkos::HostSpace>;
+
+/// Not initialised, so that pages which are never written cost no memory.
+template <class T>
+HostArray<T> allocate_host(const std::string& label, std::size_t count) {
+  HostArray<T> array(Kokkos::view_alloc(Kokkos::WithoutInitializing, label), count);
+  prefer_huge_pages(array.data(), count * sizeof(T));
+  return array;
+}
+
+/// The array itself on a CPU, and a copy on a GPU.
+template <class T>
+Array<T> on_device(const HostArray<T>& array) {
+  return Kokkos::create_mirror_view_and_copy(Memory(), array);
+}
+
 template <class T>
 Array<T> to_device(const std::string& label, const std::vector<T>& values) {
   Array<T> array(Kokkos::view_alloc(Kokkos::WithoutInitializing, label), values.size());

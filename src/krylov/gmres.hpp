@@ -63,9 +63,9 @@ class LeastSquares {
 
 /// Solves A x = r from a zero guess. `work` has gmres_vectors(restart) vectors, and r is the first.
 /// `restart` must be below max_basis.
-template <class T, class Operator, class Preconditioner>
-Result flexible_gmres(const VectorSpace<T>& space, const Operator& A, const Preconditioner& M, int restart, T* work,
-                      T* x, const Stopping& stop) {
+template <class T, class Weights, class Operator, class Preconditioner>
+Result flexible_gmres(const VectorSpace<T, Weights>& space, const Operator& A, const Preconditioner& M, int restart,
+                      T* work, T* x, const Stopping& stop) {
   const Index size = space.size();
   T* arnoldi = work;
   T* directions = work + (restart + 1) * size;

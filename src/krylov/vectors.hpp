@@ -20,20 +20,26 @@ struct Coefficients {
   KOKKOS_FUNCTION const T& operator[](int k) const { return values[k]; }
 };
 
-/// Vectors of one shape, with a weighted inner product over all ranks. A basis holds its vectors one after another.
+/// For vectors that store each value once.
 template <class T>
+struct Unweighted {
+  KOKKOS_FUNCTION constexpr T operator[](Index /*point*/) const { return 1; }
+};
+
+/// Vectors of one shape, with a weighted inner product over all ranks. A basis holds its vectors one after another.
+template <class T, class Weights = const T*>
 struct VectorSpace {
   Communicator comm;
   Shape shape;
   /// One per point. They make a value that is stored several times count once.
-  const T* weights;
+  Weights weights;
 
   [[nodiscard]] Index size() const { return shape.size(); }
 
   /// The products of x with each of the first `count` vectors of a basis, in one pass and one reduction.
   [[nodiscard]] Coefficients<double> dots(const T* basis, int count, const T* x) const {
     Coefficients<double> sums;
-    const T* w = weights;
+    const Weights w = weights;
     const Index stride = size();
     sum_each(
         "plenum::krylov::dots", shape, count,
@@ -59,6 +65,9 @@ struct VectorSpace {
         });
   }
 };
+
+template <class T>
+using PlainSpace = VectorSpace<T, Unweighted<T>>;
 
 struct Stopping {
   /// The residual norm to reach.

@@ -113,8 +113,8 @@ krylov::Result EllipticSolver::iterate(float* floats, float* x, const krylov::St
     return krylov::cg<float>({space_.comm, shape_, shares}, A, inverse_diagonal_.data(), floats, x,
                              floats + shape_.size(), stop);
   }
-  const krylov::Result result = krylov::flexible_gmres<float>({space_.comm, shape_, norm_weights_.data()}, A,
-                                                              *multigrid_, gmres_restart, floats, x, stop);
+  const krylov::Result result = krylov::flexible_gmres<float, const float*>(
+      {space_.comm, shape_, norm_weights_.data()}, A, *multigrid_, gmres_restart, floats, x, stop);
   // No later solve would remove a difference between the copies of a node.
   multiply(shape_, shares, x);
   space_.gather_scatter.sum(1, x);
