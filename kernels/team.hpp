@@ -109,7 +109,9 @@ template <class Work>
 void launch_teams(const char* label, int first, int end, int parallelism, std::size_t scratch_bytes, const Work& work) {
   if (first >= end) return;
   constexpr std::size_t fast_scratch_limit = on_gpu ? 40 * 1024 : 0;
-  const std::size_t bytes = scratch_bytes + detail::scratch_alignment;
+  // In whole units, because Kokkos 3 rounds a request up when it is served, but on a GPU not when it is reserved.
+  constexpr std::size_t unit = detail::scratch_alignment;
+  const std::size_t bytes = (scratch_bytes + unit - 1) / unit * unit + unit;
   const int level = bytes <= fast_scratch_limit ? 0 : 1;
   const detail::TeamWork<Work> functor{work, first, end, level, bytes};
   const auto policy = [&](int threads) {

@@ -36,9 +36,11 @@ int chosen_threads(const Communicator& node) {
 
 }  // namespace
 
-Runtime::Runtime() : owns_transport_(detail::start_transport()), owns_kokkos_(!Kokkos::is_initialized()) {
-  if (!owns_kokkos_) return;
+Runtime::Runtime() : owns_kokkos_(!Kokkos::is_initialized()) {
+  // Before MPI starts: nothing would stop it again, and its launcher would bury this message under its own.
   if (on_gpu && gpu_count() == 0) throw InputError("this build of Plenum needs a CUDA GPU, and none was found");
+  owns_transport_ = detail::start_transport();
+  if (!owns_kokkos_) return;
   const Communicator node = Communicator::world().node();
   start_kokkos(chosen_threads(node), node.rank() % std::max(1, gpu_count()));
 }

@@ -13,7 +13,7 @@ class Runtime {
   ~Runtime();
 
  private:
-  bool owns_transport_;
+  bool owns_transport_ = false;
   bool owns_kokkos_;
 };
 

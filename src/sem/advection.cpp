@@ -4,40 +4,49 @@
 namespace plenum::sem {
 namespace {
 
-/// Classical Runge-Kutta for d(sum)/dt = -velocity . grad(sum).
 template <class T>
-struct Subcycle {
-  const Space& space;
+struct Fields {
   double* sum;
   T* velocity;
   T* stage;
   T* slope;
   T* change;
+};
+
+/// Classical Runge-Kutta for d(sum)/dt = -velocity . grad(sum).
+template <class T>
+struct Subcycle {
+  const Space& space;
+  Fields<T> fields;
 
   void evaluate() const {
-    const kernels::Advection<T> advection{space.elements<T>(), velocity, space.dimension(), stage, slope};
-    space.gather_scatter.sum_after([&](ElementRange range) { apply(advection, range); }, space.dimension(), slope);
+    const kernels::Advection<T> advection{space.elements<T>(), fields.velocity, space.dimension(), fields.stage,
+                                          fields.slope};
+    space.gather_scatter.sum_after([&](ElementRange range) { apply(advection, range); }, space.dimension(),
+                                   fields.slope);
   }
 
   /// Counts the slope towards the change with `weight`, and puts the next stage `ahead` along it.
   void next_stage(bool first, double weight, double ahead) const {
     const double* inverse_mass = space.inverse_mass.data();
-    for_each("plenum::sem::subcycle::stage", space.vector(),
-             [=, sum = sum, stage = stage, slope = slope, change = change] KOKKOS_FUNCTION(At at) {
-               const T rate = -static_cast<T>(inverse_mass[at.point]) * slope[at.i];
-               change[at.i] = static_cast<T>(weight) * rate + (first ? T{0} : change[at.i]);
-               stage[at.i] = static_cast<T>(sum[at.i]) + static_cast<T>(ahead) * rate;
-             });
+    const Fields<T> f = fields;
+    for_each(
+        "plenum::sem::subcycle::stage", space.vector(), KOKKOS_LAMBDA(At at) {
+          const T rate = -static_cast<T>(inverse_mass[at.point]) * f.slope[at.i];
+          f.change[at.i] = static_cast<T>(weight) * rate + (first ? T{0} : f.change[at.i]);
+          f.stage[at.i] = static_cast<T>(f.sum[at.i]) + static_cast<T>(ahead) * rate;
+        });
   }
 
   /// Ends a sub-cycle, adds factor times `joining`, and starts the next.
   void finish(double weight, double factor, const double* joining) const {
     const double* inverse_mass = space.inverse_mass.data();
-    for_each("plenum::sem::subcycle::finish", space.vector(),
-             [=, sum = sum, stage = stage, slope = slope, change = change] KOKKOS_FUNCTION(At at) {
-               sum[at.i] += change[at.i] - weight * inverse_mass[at.point] * slope[at.i] + factor * joining[at.i];
-               stage[at.i] = static_cast<T>(sum[at.i]);
-             });
+    const Fields<T> f = fields;
+    for_each(
+        "plenum::sem::subcycle::finish", space.vector(), KOKKOS_LAMBDA(At at) {
+          f.sum[at.i] += f.change[at.i] - weight * inverse_mass[at.point] * f.slope[at.i] + factor * joining[at.i];
+          f.stage[at.i] = static_cast<T>(f.sum[at.i]);
+        });
   }
 };
 
@@ -65,15 +74,16 @@ void advect_history(const Space& space, const OpenBoundary& open, const TimeSche
   constexpr double stable_reach = 1.5;  // in CFL numbers, of a polynomial continued upstream
   const VelocityHistory& velocity = state.velocity;
   const Shape shape = space.vector();
-  const Subcycle<T> cycle{space, sum, work, work + shape.size(), work + 2 * shape.size(), work + 3 * shape.size()};
+  const Fields<T> fields{sum, work, work + shape.size(), work + 2 * shape.size(), work + 3 * shape.size()};
+  const Subcycle<T> cycle{space, fields};
   const auto order = static_cast<int>(scheme.history.size());
   const std::vector<double> times = velocity.times(order);
   const auto carry_with_velocity_at = [&](double time) {
-    velocity.combine(shape, velocity.weights_at(time, order), cycle.velocity);
+    velocity.combine(shape, velocity.weights_at(time, order), fields.velocity);
   };
   assign(shape, scheme.history[order - 1], velocity.levels[order - 1].data(), sum);
-  assign(shape, 1, sum, cycle.stage);
-  assign(shape, 1, velocity.levels[order - 1].data(), cycle.velocity);
+  assign(shape, 1, sum, fields.stage);
+  assign(shape, 1, velocity.levels[order - 1].data(), fields.velocity);
   const bool prescribed = state.cfl_rate * (scheme.step - times.back()) > stable_reach;
   state.inflow.current = state.inflow.current && prescribed;
   double joined = 0;
@@ -81,8 +91,8 @@ void advect_history(const Space& space, const OpenBoundary& open, const TimeSche
   const auto evaluate = [&] {
     cycle.evaluate();
     if (!prescribed) return;
-    if (std::exchange(first, false)) open.remember(joined, cycle.slope, state.inflow);
-    open.prescribe(state.inflow, cycle.velocity, joined, cycle.slope);
+    if (std::exchange(first, false)) open.remember(joined, fields.slope, state.inflow);
+    open.prescribe(state.inflow, fields.velocity, joined, fields.slope);
   };
   for (int level = order - 1; level >= 0; --level) {
     joined += scheme.history[level];
@@ -100,7 +110,7 @@ void advect_history(const Space& space, const OpenBoundary& open, const TimeSche
       const bool joins = level > 0 && k == count - 1;
       const double* joining = joins ? velocity.levels[level - 1].data() : sum;
       if (joins) {
-        assign(shape, 1, joining, cycle.velocity);
+        assign(shape, 1, joining, fields.velocity);
       } else {
         carry_with_velocity_at(times[level] + (k + 1) * h);
       }
