@@ -1,0 +1,223 @@
+#include <algorithm>
+#include <climits>
+#include <cmath>
+#include <plenum/sparse/detail/assembly_sorted.hpp>
+#include <plenum/sparse/detail/parts.hpp>
+#include <utility>
+
+namespace plenum::sparse::detail {
+namespace {
+
+template <class Body>
+bool holds_in_all_parts(const char* label, const Parts& parts, const Body& body) {
+  std::vector<char> passed(parts.count());
+  for_each_part(label, parts, [&](int part, int begin, int end) { passed[part] = body(part, begin, end); });
+  return std::count(passed.begin(), passed.end(), 0) == 0;
+}
+
+bool copy_if_finite(const double* from, int begin, int end, double* to) {
+  double zero = 0;
+  PLENUM_SIMD(reduction(+ : zero))
+  for (int k = begin; k < end; ++k) {
+    to[k] = from[k];
+    zero += 0 * from[k];
+  }
+  return zero == 0;
+}
+
+bool faces_are_in_order(const LduArrays& arrays, int rows, int begin, int end) {
+  const int* low = arrays.lower_addresses;
+  const int* high = arrays.upper_addresses;
+  const int base = arrays.base;
+  const int last = rows - 1 + base;
+  int faults = 0;
+  for (int k = begin; k < end; ++k) faults |= (low[k] < base) | (low[k] >= high[k]) | (high[k] > last);
+  for (int k = std::max(begin, 1); k < end; ++k)
+    faults |= (low[k] < low[k - 1]) | ((low[k] == low[k - 1]) & (high[k] <= high[k - 1]));
+  return faults == 0;
+}
+
+bool copy_rows(const LduArrays& arrays, int begin, int end, const Matrix& matrix) {
+  const int* low = arrays.lower_addresses;
+  const int base = arrays.base;
+  const auto first_face = [&](int row) {
+    return static_cast<int>(std::lower_bound(low, low + arrays.faces, GlobalIndex{row} + base) - low);
+  };
+  const int first = first_face(begin);
+  const int stop = first_face(end);
+  // Each row is left with its first face, or else takes that of the next row. Neither loop has a branch to mispredict.
+  int* starts = matrix.face_starts.data();
+  std::fill(starts + begin, starts + end, stop);
+  for (int face = stop - 1; face >= first; --face) starts[low[face] - base] = face;
+  for (int row = end - 1, next = stop; row >= begin; --row) starts[row] = next = std::min(next, starts[row]);
+
+  std::transform(arrays.upper_addresses + first, arrays.upper_addresses + stop, matrix.neighbours.data() + first,
+                 [base](int address) { return address - base; });
+  return copy_if_finite(arrays.diagonal, begin, end, matrix.diagonal.data()) &&
+         copy_if_finite(arrays.upper, first, stop, matrix.upper.data()) &&
+         (matrix.stores_one_triangle() || copy_if_finite(arrays.lower, first, stop, matrix.lower.data()));
+}
+
+struct CsrPart {
+  Index first_face = 0;
+  Index faces = 0;
+  /// Entries below the diagonal, less those that a face has found. They must come to 0 over all parts.
+  Index unclaimed = 0;
+  /// `lower` is left untouched for as long as it would equal `upper`.
+  bool wrote_lower = false;
+  std::vector<Entry> remote;
+};
+
+/// Each entry above the diagonal makes a face, and looks up its mirror image.
+template <class Integer>
+class CsrReader {
+ public:
+  CsrReader(const Matrix& matrix, const CsrArrays<Integer>& arrays)
+      : arrays_(arrays), shift_(matrix.first_row + arrays.base), rows_(matrix.rows) {}
+
+  [[nodiscard]] Index count_faces(int begin, int end) const {
+    Index faces = 0;
+    for (Index row = begin, k = start(begin); row < end; ++row) {
+      for (const Index stop = start(row + 1); k < stop; ++k)
+        faces += (column(k) > std::uint64_t(row)) & (column(k) < rows_);
+    }
+    return faces;
+  }
+
+  bool read(const Matrix& matrix, int begin, int end, CsrPart& part) const {
+    int* neighbours = matrix.neighbours.data();
+    double* upper = matrix.upper.data();
+    double* lower = matrix.lower.data();
+    Index face = part.first_face;
+    Index unclaimed = 0;
+    bool differs = false;
+    for (Index row = begin, k = start(begin); row < end; ++row) {
+      matrix.face_starts(row) = static_cast<int>(face);
+      double diagonal = 0;
+      std::uint64_t previous = row;
+      for (const Index stop = start(row + 1); k < stop; ++k) {
+        const std::uint64_t neighbour = column(k);
+        if (neighbour < std::uint64_t(row)) {
+          ++unclaimed;
+          continue;
+        }
+        const double value = arrays_.values[k];
+        if (neighbour == std::uint64_t(row)) {
+          diagonal += value;
+        } else if (neighbour >= rows_) {
+          if (!add_remote(matrix, row, k, part)) return false;
+        } else {
+          const Index image = find(neighbour, row);
+          const double mirrored = image < 0 ? 0 : arrays_.values[image];
+          if (neighbour <= previous || !std::isfinite(value - mirrored)) return false;
+          unclaimed -= image < 0 ? 0 : 1;
+          if (!differs && mirrored != value) {
+            differs = true;
+            std::copy(upper + part.first_face, upper + face, lower + part.first_face);
+          }
+          if (differs) lower[face] = mirrored;
+          upper[face] = value;
+          neighbours[face++] = static_cast<int>(previous = neighbour);
+        }
+      }
+      if (!std::isfinite(diagonal)) return false;
+      matrix.diagonal(row) = diagonal;
+    }
+    part.unclaimed = unclaimed;
+    part.wrote_lower = differs;
+    return true;
+  }
+
+ private:
+  [[nodiscard]] Index start(Index row) const { return arrays_.row_starts[row] - arrays_.base; }
+  /// Within this rank. Those of earlier ranks wrap round to large numbers.
+  [[nodiscard]] std::uint64_t column(Index k) const { return static_cast<std::uint64_t>(arrays_.columns[k]) - shift_; }
+
+  /// -1 if there is none. It may miss an entry of a long row that is not sorted.
+  [[nodiscard]] Index find(Index row, Index wanted) const {
+    constexpr Index short_row = 32;
+    const Index number = wanted + shift_;
+    Index k = start(row);
+    Index stop = start(row + 1);
+    while (stop - k > short_row) {
+      const Index middle = (k + stop) / 2;
+      (arrays_.columns[middle] <= number ? k : stop) = middle;
+    }
+    for (; k < stop; ++k) {
+      if (arrays_.columns[k] == number) return k;
+    }
+    return -1;
+  }
+
+  bool add_remote(const Matrix& matrix, Index row, Index k, CsrPart& part) const {
+    const GlobalIndex number = arrays_.columns[k];
+    if (number < arrays_.base || number - arrays_.base >= matrix.global_rows) return false;
+    part.remote.push_back({matrix.first_row + row, number - arrays_.base, arrays_.values[k]});
+    return std::isfinite(arrays_.values[k]);
+  }
+
+  CsrArrays<Integer> arrays_;
+  GlobalIndex shift_;
+  std::uint64_t rows_;
+};
+
+void finish_lower(Matrix& matrix, const std::vector<CsrPart>& parts) {
+  if (std::none_of(parts.begin(), parts.end(), [](const CsrPart& part) { return part.wrote_lower; })) {
+    matrix.lower = matrix.upper;
+    return;
+  }
+  for (const CsrPart& part : parts) {
+    if (!part.wrote_lower)
+      std::copy_n(matrix.upper.data() + part.first_face, part.faces, matrix.lower.data() + part.first_face);
+  }
+}
+
+}  // namespace
+
+void allocate_faces(Matrix& matrix, int faces, bool one_triangle) {
+  matrix.diagonal = allocate_host<double>("plenum::sparse::diagonal", matrix.rows);
+  matrix.face_starts = allocate_host<int>("plenum::sparse::face_starts", matrix.rows + std::size_t{1});
+  matrix.face_starts(matrix.rows) = faces;
+  matrix.neighbours = allocate_host<int>("plenum::sparse::neighbours", faces);
+  matrix.upper = allocate_host<double>("plenum::sparse::upper", faces);
+  matrix.lower = one_triangle ? matrix.upper : allocate_host<double>("plenum::sparse::lower", faces);
+}
+
+bool assemble_sorted(Matrix& matrix, const LduArrays& arrays) {
+  if (arrays.faces > INT_MAX) return false;
+  const auto faces = static_cast<int>(arrays.faces);
+  const auto in_order = [&](int, int begin, int end) { return faces_are_in_order(arrays, matrix.rows, begin, end); };
+  if (!holds_in_all_parts("plenum::sparse::ldu_order", host_parts(faces), in_order)) return false;
+  allocate_faces(matrix, faces,
+                 arrays.lower == nullptr || std::equal(arrays.upper, arrays.upper + faces, arrays.lower));
+  return holds_in_all_parts("plenum::sparse::ldu_copy", host_parts(matrix.rows),
+                            [&](int, int begin, int end) { return copy_rows(arrays, begin, end, matrix); });
+}
+
+template <class Integer>
+bool assemble_sorted(Matrix& matrix, const CsrArrays<Integer>& arrays, std::vector<Entry>& remote) {
+  const CsrReader<Integer> reader(matrix, arrays);
+  const Parts split = host_parts(matrix.rows);
+  std::vector<CsrPart> parts(split.count());
+  for_each_part("plenum::sparse::csr_count", split,
+                [&](int part, int begin, int end) { parts[part].faces = reader.count_faces(begin, end); });
+  Index faces = 0;
+  for (CsrPart& part : parts) part.first_face = std::exchange(faces, faces + part.faces);
+  if (faces > INT_MAX) return false;
+  allocate_faces(matrix, static_cast<int>(faces), false);
+  const auto read = [&](int part, int begin, int end) {
+    return CsrReader<Integer>(reader).read(matrix, begin, end, parts[part]);
+  };
+  if (!holds_in_all_parts("plenum::sparse::csr_read", split, read)) return false;
+  Index unclaimed = 0;
+  for (const CsrPart& part : parts) unclaimed += part.unclaimed;
+  if (unclaimed != 0) return false;
+  finish_lower(matrix, parts);
+  for (const CsrPart& part : parts) remote.insert(remote.end(), part.remote.begin(), part.remote.end());
+  return true;
+}
+
+template bool assemble_sorted(Matrix&, const CsrArrays<std::int32_t>&, std::vector<Entry>&);
+template bool assemble_sorted(Matrix&, const CsrArrays<std::int64_t>&, std::vector<Entry>&);
+
+}  // namespace plenum::sparse::detail

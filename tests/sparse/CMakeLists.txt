@@ -1,0 +1,1 @@
+plenum_add_test(sparse_assembly SOURCES assembly_test.cpp LINK Plenum::sparse RANKS 1 2 3)
