@@ -8,15 +8,6 @@
 #include <plenum/sparse/detail/parts.hpp>
 
 namespace plenum::sparse::detail {
-namespace {
-
-void require_finite(const Matrix& matrix, int row, int column, double sum) {
-  if (std::isfinite(sum)) return;
-  throw InputError(fmt::format("The entries at row {}, column {} (counting from 0) overflow when added",
-                               matrix.first_row + row, matrix.first_row + column));
-}
-
-}  // namespace
 
 void set_pattern(Matrix& matrix, const Links& links, bool one_triangle) {
   const Parts parts = host_parts(matrix.rows);
@@ -50,13 +41,9 @@ void set_pattern(Matrix& matrix, const Links& links, bool one_triangle) {
 }
 
 void finish_values(Matrix& matrix) {
-  for (int row = 0; row < matrix.rows; ++row) {
-    require_finite(matrix, row, row, matrix.diagonal(row));
-    for (int face = matrix.face_starts(row); face < matrix.face_starts(row + 1); ++face) {
-      require_finite(matrix, row, matrix.neighbours(face), matrix.upper(face));
-      require_finite(matrix, matrix.neighbours(face), row, matrix.lower(face));
-    }
-  }
+  for_each_own_entry(matrix, [first = matrix.first_row](int row, int column, double sum) {
+    if (!std::isfinite(sum)) report_overflow(first + row, first + column);
+  });
   const double* upper = matrix.upper.data();
   if (!matrix.stores_one_triangle() && std::equal(upper, upper + matrix.faces(), matrix.lower.data()))
     matrix.lower = matrix.upper;

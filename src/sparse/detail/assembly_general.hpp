@@ -27,6 +27,18 @@ inline int face_between(const Matrix& matrix, int low, int high) {
   return static_cast<int>(face - all);
 }
 
+/// Calls visit(row, column, value), numbered within this rank, for the diagonal and both entries of each face.
+template <class Visit>
+void for_each_own_entry(const Matrix& matrix, const Visit& visit) {
+  for (int row = 0; row < matrix.rows; ++row) {
+    visit(row, row, matrix.diagonal(row));
+    for (int face = matrix.face_starts(row); face < matrix.face_starts(row + 1); ++face) {
+      visit(row, matrix.neighbours(face), matrix.upper(face));
+      visit(matrix.neighbours(face), row, matrix.lower(face));
+    }
+  }
+}
+
 /// entries(visit) must call visit(row, column, value), numbered as in Entry, for each entry in this rank's rows.
 /// `one_triangle` promises that they come in equal pairs. Returns those in other ranks' columns. Not collective.
 template <class Entries>

@@ -38,13 +38,6 @@ class Owners {
     return *(std::upper_bound(known_.begin(), known_.end(), row, is_before) - 1);
   }
 
-  template <class T>
-  static std::vector<T> joined(const Mail<T>& mail) {
-    std::vector<T> all;
-    for (const auto& [rank, records] : mail) all.insert(all.end(), records.begin(), records.end());
-    return all;
-  }
-
  private:
   std::vector<Owner> known_;
 };
@@ -59,8 +52,7 @@ void sort_and_add_repeats(std::vector<Entry>& entries) {
     if (kept == 0 || precedes(entries[kept - 1], entry)) {
       entries[kept++] = entry;
     } else if (!std::isfinite(entries[kept - 1].value += entry.value)) {
-      throw InputError(fmt::format("The entries at row {}, column {} (counting from 0) overflow when added", entry.row,
-                                   entry.column));
+      report_overflow(entry.row, entry.column);
     }
   }
   entries.resize(kept);
@@ -121,7 +113,7 @@ bool interfaces_are_symmetric(const Matrix& matrix, const std::vector<Entry>& re
       outgoing.push_back({{interface.columns[k], matrix.first_row + row, interface.values[k]}, matrix.diagonal(row)});
     }
   }
-  for (const auto& [image, diagonal] : Owners::joined(matrix.comm.deliver(images))) {
+  for (const auto& [image, diagonal] : joined(matrix.comm.deliver(images))) {
     const auto match = std::lower_bound(remote.begin(), remote.end(), image, precedes);
     const double value = match == remote.end() || precedes(image, *match) ? 0 : match->value;
     if (!equal_to_round_off(image.value, value, diagonal, matrix.diagonal(image.row - matrix.first_row))) return false;
@@ -130,6 +122,10 @@ bool interfaces_are_symmetric(const Matrix& matrix, const std::vector<Entry>& re
 }
 
 }  // namespace
+
+void report_overflow(GlobalIndex row, GlobalIndex column) {
+  throw InputError(fmt::format("The entries at row {}, column {} (counting from 0) overflow when added", row, column));
+}
 
 Matrix with_rows(const Communicator& comm, int rows) {
   if (const int fewest = comm.min(rows); fewest < 0)
@@ -141,7 +137,7 @@ std::vector<Entry> send_to_owners(const Matrix& matrix, const std::vector<Entry>
   const Owners owners(matrix, entries, &Entry::row);
   Mail<Entry> outgoing;
   for (const Entry& entry : entries) outgoing[static_cast<int>(owners.of(entry.row).rank)].push_back(entry);
-  return Owners::joined(matrix.comm.deliver(outgoing));
+  return joined(matrix.comm.deliver(outgoing));
 }
 
 void connect(Matrix& matrix, std::vector<Entry> remote) {

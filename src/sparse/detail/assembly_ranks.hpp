@@ -1,4 +1,4 @@
-// The steps of assembly that involve other ranks. All are collective.
+// The steps of assembly that involve other ranks.
 #pragma once
 #include <plenum/sparse/matrix.hpp>
 
@@ -14,6 +14,18 @@ struct Entry {
 inline bool holds(const Matrix& matrix, GlobalIndex row) {
   return row >= matrix.first_row && row < matrix.first_row + matrix.rows;
 }
+
+/// In order of rank.
+template <class T>
+std::vector<T> joined(const Mail<T>& mail) {
+  std::vector<T> all;
+  for (const auto& [rank, records] : mail) all.insert(all.end(), records.begin(), records.end());
+  return all;
+}
+
+[[noreturn]] void report_overflow(GlobalIndex row, GlobalIndex column);
+
+// The rest are collective.
 
 /// A matrix that knows its rows, and has no entries yet.
 Matrix with_rows(const Communicator& comm, int rows);

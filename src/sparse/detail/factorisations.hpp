@@ -20,7 +20,8 @@ bool direct_is_affordable(const Matrix& matrix);
 /// Throws a ComputationError if it is not affordable.
 std::unique_ptr<Approximation> make_direct(const Matrix& matrix);
 
-/// BiCGStab with DILU, in float, for diagonally dominant matrices. It holds its own copy of the values.
+/// BiCGStab with DILU, for diagonally dominant matrices; in float on a CPU. `product` must outlive it, and it must be
+/// made again when the values change.
 std::unique_ptr<Iteration> make_fast_bicgstab(const Matrix& matrix, const LduOperator& product);
 
 }  // namespace plenum::sparse::detail

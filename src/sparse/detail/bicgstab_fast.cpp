@@ -1,0 +1,193 @@
+// BiCGStab with DILU. On a CPU it uses Eisenstat's trick (Saad, Iterative Methods, 2nd ed., section 9.2.2). With rows
+// divided by their pivots, A = (I + L) + K + (I + U) + R, where K is diagonal and R joins threads and ranks. It solves
+// with (I + L)^-1 A (I + U)^-1, which takes v to t + (I + L)^-1 (v + K t + R t), for t = (I + U)^-1 v: two sweeps, and
+// no product with A.
+#include <plenum/krylov/bicgstab.hpp>
+#include <plenum/sparse/detail/factorisations.hpp>
+#include <plenum/sparse/detail/triangular_factors.hpp>
+
+#ifndef PLENUM_COLOURED_SWEEPS
+#include <plenum/sparse/detail/triangular_slices.hpp>
+#ifdef __SSE__
+#include <xmmintrin.h>
+#endif
+#endif
+
+namespace plenum::sparse::detail {
+namespace {
+
+#ifdef PLENUM_COLOURED_SWEEPS
+
+class FastBicgstab final : public Iteration {
+ public:
+  FastBicgstab(const Matrix& matrix, const LduOperator& product)
+      : space_{matrix.comm, {matrix.rows}, {}},
+        product_(product),
+        dilu_(make_dilu(matrix)),
+        work_(allocate<double>("plenum::sparse::bicgstab", krylov::bicgstab_work_vectors * space_.size())) {}
+
+  krylov::Result improve(double* r, double size, double* x, const krylov::Stopping& stop) override {
+    const auto dilu = [&](const double* in, double* out) { dilu_->apply(in, size, out); };
+    return krylov::bicgstab(space_, product_, dilu, r, x, work_.data(), stop);
+  }
+
+ private:
+  krylov::PlainSpace<double> space_;
+  const LduOperator& product_;
+  std::unique_ptr<Approximation> dilu_;
+  Array<double> work_;
+};
+
+#else
+
+/// A sweep makes a local source decay through the subnormal numbers, which are very slow on some x86 CPUs.
+class FlushToZero {
+#ifdef __SSE__
+ public:
+  FlushToZero() { _MM_SET_FLUSH_ZERO_MODE(_MM_FLUSH_ZERO_ON); }
+  FlushToZero(const FlushToZero&) = delete;
+  FlushToZero& operator=(const FlushToZero&) = delete;
+  ~FlushToZero() { _MM_SET_FLUSH_ZERO_MODE(mode_); }
+
+ private:
+  unsigned mode_ = _MM_GET_FLUSH_ZERO_MODE();
+#endif
+};
+
+int in_whole_slices(int rows) { return (rows + slice_rows - 1) / slice_rows * slice_rows; }
+
+void add_terms(const std::vector<FloatTerm>& terms, const float* x, float* y) {
+  for (const FloatTerm& term : terms) y[term.row] += term.value * x[term.column];
+}
+
+/// By how much to reduce the residual in one call. Float is good for five digits, so more are shared among calls.
+double reduction_to_ask(double wanted) {
+  constexpr double reach = 1e-5;
+  // The norm that the iteration sees is not quite the true one.
+  constexpr double margin = 0.5;
+  if (margin * wanted >= reach) return std::min(margin * wanted, 0.1);
+  return std::max(reach, std::min(std::sqrt(margin * wanted), 1e-4));
+}
+
+class FastBicgstab final : public Iteration {
+ public:
+  FastBicgstab(const Matrix& matrix, const LduOperator& product)
+      : space_{matrix.comm, {in_whole_slices(matrix.rows)}, {}},
+        split_{matrix.rows, in_whole_slices(host_parts(matrix.rows).length)},
+        inverse_pivots_(eliminate(matrix, split_, Updates::diagonal)),
+        vectors_(allocate_host<float>("plenum::sparse::bicgstab", vector_count * stride())),
+        halo_(product.ghosts),
+        ghost_values_(product.ghosts.size()) {
+    for (int part = 0; part < split_.count(); ++part)
+      parts_.push_back({{matrix, split_.begin(part), split_.end(part)}, {}, {}});
+    std::vector<std::vector<FloatTerm> > crossing(parts_.size());
+    const double* inverses = inverse_pivots_.data();
+    for_each_part("plenum::sparse::slices::fill", split_,
+                  [&](int part, int, int) { parts_[part].triangles.fill(matrix, inverses, crossing[part]); });
+    const double* diagonal = matrix.diagonal.data();
+    set_rows(vector(middle), [=](Index row) { return diagonal[row] * inverses[row] - 2; });
+    for (const std::vector<FloatTerm>& terms : crossing) {
+      for (const FloatTerm& term : terms) parts_[term.row / split_.length].crossing.push_back(term);
+    }
+    product.ghosts.for_each_entry(matrix, [&](int row, int ghost, double value) {
+      parts_[row / split_.length].remote.push_back({row, ghost, static_cast<float>(value * inverses[row])});
+    });
+  }
+
+  krylov::Result improve(double* r, double size, double* x, const krylov::Stopping& stop) override {
+    if (krylov::Result result; !result.continues(size, stop)) return result;
+    const double scale = load_residual(r);
+    const double first = space_.norm(vector(residual));
+    fill(space_.shape, 0.0F, vector(solution));
+    const auto A = [this](const float* v, float* out) { apply(v, out); };
+    const krylov::Result inner =
+        krylov::bicgstab(space_, A, krylov::Unpreconditioned{}, vector(residual), vector(solution), vector(work),
+                         {first * reduction_to_ask(stop.target / size), stop.max_iterations});
+    if (std::isfinite(inner.residual)) add_solution(scale, x);
+    return {inner.outcome, inner.iterations, size, size * (inner.residual / first)};
+  }
+
+ private:
+  /// `middle` is K. The last of BiCGStab's work vectors, which it does not use, is the sweeps' scratch.
+  enum Vector { middle, residual, solution, work, scratch = work + krylov::bicgstab_work_vectors - 1, vector_count };
+
+  struct Part {
+    SlicedTriangles triangles;
+    std::vector<FloatTerm> crossing;
+    std::vector<FloatTerm> remote;
+  };
+
+  [[nodiscard]] Index stride() const { return space_.size(); }
+  [[nodiscard]] float* vector(Vector which) const { return vectors_.data() + which * stride(); }
+
+  template <class Body>
+  void on_parts(const char* label, const Body& body) const {
+    for_each_part(label, split_, [&](int part, int, int) {
+      [[maybe_unused]] const FlushToZero mode;
+      body(parts_[part]);
+    });
+  }
+
+  template <class Value>
+  void set_rows(float* to, const Value& value) const {
+    for_each("plenum::sparse::bicgstab::to_float", {split_.rows},
+             [=](At at) { to[at.i] = static_cast<float>(value(at.i)); });
+    std::fill(to + split_.rows, to + space_.size(), 0.0F);
+  }
+
+  /// Returns the number that it was divided by, to bring it into the range of float.
+  double load_residual(const double* r) const {
+    const double* inverses = inverse_pivots_.data();
+    const double scale = space_.comm.max(max_each("plenum::sparse::bicgstab::scale", {split_.rows},
+                                                  [=](At at) { return std::abs(r[at.i] * inverses[at.i]); }));
+    float* w = vector(residual);
+    set_rows(w, [=, factor = 1 / scale](Index row) { return r[row] * inverses[row] * factor; });
+    on_parts("plenum::sparse::bicgstab::residual", [w](const Part& part) {
+      part.triangles.solve_lower(w, [w](Index row, Slice value) { store_slice(value, w + row); });
+    });
+    return scale;
+  }
+
+  void add_solution(double scale, double* x) const {
+    float* y = vector(solution);
+    on_parts("plenum::sparse::bicgstab::solution",
+             [y](const Part& part) { part.triangles.solve_upper(y, y, [](Index, Slice, Slice) {}); });
+    add({split_.rows}, scale, y, x);
+  }
+
+  void apply(const float* v, float* out) {
+    const float* K = vector(middle);
+    float* w = vector(scratch);
+    on_parts("plenum::sparse::bicgstab::up", [=](const Part& part) {
+      part.triangles.solve_upper(
+          v, out, [=](Index row, Slice given, Slice t) { store_slice(given + load_slice(K + row) * t, w + row); });
+    });
+    float* ghosts = ghost_values_.data();
+    halo_.start(out, ghosts);
+    on_parts("plenum::sparse::bicgstab::crossing", [=](const Part& part) { add_terms(part.crossing, out, w); });
+    halo_.finish(ghosts);
+    on_parts("plenum::sparse::bicgstab::down", [=](const Part& part) {
+      add_terms(part.remote, ghosts, w);
+      part.triangles.solve_lower(
+          w, [=](Index row, Slice value) { store_slice(load_slice(out + row) + value, out + row); });
+    });
+  }
+
+  krylov::PlainSpace<float> space_;
+  Parts split_;
+  HostArray<double> inverse_pivots_;
+  HostArray<float> vectors_;
+  std::vector<Part> parts_;
+  Halo<float> halo_;
+  std::vector<float> ghost_values_;
+};
+
+#endif
+
+}  // namespace
+
+std::unique_ptr<Iteration> make_fast_bicgstab(const Matrix& matrix, const LduOperator& product) {
+  return std::make_unique<FastBicgstab>(matrix, product);
+}
+
+}  // namespace plenum::sparse::detail
