@@ -73,9 +73,14 @@ template <class Integer>
 class CsrReader {
  public:
   CsrReader(const Matrix& matrix, const CsrArrays<Integer>& arrays)
-      : arrays_(arrays), shift_(matrix.first_row + arrays.base), rows_(matrix.rows) {}
+      : arrays_(arrays),
+        shift_(matrix.first_row + arrays.base),
+        rows_(matrix.rows),
+        entries_(matrix.rows == 0 ? 0 : start(matrix.rows)) {}
 
-  [[nodiscard]] Index count_faces(int begin, int end) const {
+  /// Exact, except for the last rows of the rank: no part comes after them, so a bound saves a pass.
+  [[nodiscard]] Index room_for_faces(int begin, int end) const {
+    if (static_cast<std::uint64_t>(end) == rows_ && entries_ <= INT_MAX) return entries_ - start(begin);
     Index faces = 0;
     for (Index row = begin, k = start(begin); row < end; ++row) {
       for (const Index stop = start(row + 1); k < stop; ++k)
@@ -97,6 +102,7 @@ class CsrReader {
       std::uint64_t previous = row;
       for (const Index stop = start(row + 1); k < stop; ++k) {
         const std::uint64_t neighbour = column(k);
+        prefetch_image(k);
         if (neighbour < std::uint64_t(row)) {
           ++unclaimed;
           continue;
@@ -123,6 +129,7 @@ class CsrReader {
       if (!std::isfinite(diagonal)) return false;
       matrix.diagonal(row) = diagonal;
     }
+    part.faces = face - part.first_face;
     part.unclaimed = unclaimed;
     part.wrote_lower = differs;
     return true;
@@ -132,6 +139,14 @@ class CsrReader {
   [[nodiscard]] Index start(Index row) const { return arrays_.row_starts[row] - arrays_.base; }
   /// Within this rank. Those of earlier ranks wrap round to large numbers.
   [[nodiscard]] std::uint64_t column(Index k) const { return static_cast<std::uint64_t>(arrays_.columns[k]) - shift_; }
+
+  /// On an unstructured mesh, waiting for mirror images would take most of the time.
+  [[gnu::always_inline]] void prefetch_image(Index k) const {
+    constexpr Index ahead = 64;
+    const Index first = start(static_cast<Index>(std::min(column(std::min(k + ahead, entries_ - 1)), rows_)));
+    __builtin_prefetch(arrays_.columns + first);
+    __builtin_prefetch(arrays_.values + first);
+  }
 
   /// -1 if there is none. It may miss an entry of a long row that is not sorted.
   [[nodiscard]] Index find(Index row, Index wanted) const {
@@ -159,9 +174,15 @@ class CsrReader {
   CsrArrays<Integer> arrays_;
   GlobalIndex shift_;
   std::uint64_t rows_;
+  Index entries_;
 };
 
-void finish_lower(Matrix& matrix, const std::vector<CsrPart>& parts) {
+void finish_faces(Matrix& matrix, const std::vector<CsrPart>& parts) {
+  const std::pair<int, int> used(0, parts.empty() ? 0 : parts.back().first_face + parts.back().faces);
+  matrix.face_starts(matrix.rows) = used.second;
+  matrix.neighbours = Kokkos::subview(matrix.neighbours, used);
+  matrix.upper = Kokkos::subview(matrix.upper, used);
+  matrix.lower = Kokkos::subview(matrix.lower, used);
   if (std::none_of(parts.begin(), parts.end(), [](const CsrPart& part) { return part.wrote_lower; })) {
     matrix.lower = matrix.upper;
     return;
@@ -200,7 +221,7 @@ bool assemble_sorted(Matrix& matrix, const CsrArrays<Integer>& arrays, std::vect
   const Parts split = host_parts(matrix.rows);
   std::vector<CsrPart> parts(split.count());
   for_each_part("plenum::sparse::csr_count", split,
-                [&](int part, int begin, int end) { parts[part].faces = reader.count_faces(begin, end); });
+                [&](int part, int begin, int end) { parts[part].faces = reader.room_for_faces(begin, end); });
   Index faces = 0;
   for (CsrPart& part : parts) part.first_face = std::exchange(faces, faces + part.faces);
   if (faces > INT_MAX) return false;
@@ -212,7 +233,7 @@ bool assemble_sorted(Matrix& matrix, const CsrArrays<Integer>& arrays, std::vect
   Index unclaimed = 0;
   for (const CsrPart& part : parts) unclaimed += part.unclaimed;
   if (unclaimed != 0) return false;
-  finish_lower(matrix, parts);
+  finish_faces(matrix, parts);
   for (const CsrPart& part : parts) remote.insert(remote.end(), part.remote.begin(), part.remote.end());
   return true;
 }
