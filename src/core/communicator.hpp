@@ -27,6 +27,9 @@ class Communicator {
   static Communicator world();
   /// This rank alone.
   static Communicator self();
+  /// The ranks of a communicator of the calling program, given as MPI_Comm_c2f(comm) so that no header needs mpi.h.
+  /// Throws an InputError if the handle names none.
+  static Communicator from_handle(int fortran_handle);
 
   [[nodiscard]] int rank() const { return rank_; }
   [[nodiscard]] int size() const { return size_; }

@@ -36,18 +36,32 @@ int chosen_threads(const Communicator& node) {
 
 }  // namespace
 
-Runtime::Runtime() : owns_kokkos_(!Kokkos::is_initialized()) {
+Runtime::Runtime() : Runtime(Communicator::world) {}
+
+Runtime::Runtime(int fortran_handle) : Runtime([=] { return Communicator::from_handle(fortran_handle); }) {}
+
+Runtime::Runtime(const std::function<Communicator()>& ranks) {
+  if (has_ended()) throw InputError("MPI or Kokkos has been finalised, and cannot start again");
   // Before MPI starts: nothing would stop it again, and its launcher would bury this message under its own.
   if (on_gpu && gpu_count() == 0) throw InputError("this build of Plenum needs a CUDA GPU, and none was found");
   owns_transport_ = detail::start_transport();
-  if (!owns_kokkos_) return;
-  const Communicator node = Communicator::world().node();
-  start_kokkos(chosen_threads(node), node.rank() % std::max(1, gpu_count()));
+  // Ranks on which Kokkos runs already must join these collective calls too.
+  const Communicator node = ranks().node();
+  const int threads = chosen_threads(node);
+  owns_kokkos_ = !Kokkos::is_initialized();
+  if (owns_kokkos_) start_kokkos(threads, node.rank() % std::max(1, gpu_count()));
+}
+
+bool Runtime::has_ended() {
+#if KOKKOS_VERSION >= 30700
+  if (Kokkos::is_finalized()) return true;
+#endif
+  return detail::transport_has_stopped();
 }
 
 Runtime::~Runtime() {
-  if (owns_kokkos_) Kokkos::finalize();
-  if (owns_transport_) detail::stop_transport();
+  if (owns_kokkos_ && Kokkos::is_initialized()) Kokkos::finalize();
+  if (owns_transport_ && !detail::transport_has_stopped()) detail::stop_transport();
 }
 
 void prefer_huge_pages(void* data, std::size_t bytes) {

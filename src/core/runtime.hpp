@@ -8,13 +8,20 @@ namespace plenum {
 class Runtime {
  public:
   Runtime();
+  /// The same, but only the ranks of Communicator::from_handle(fortran_handle) take part.
+  explicit Runtime(int fortran_handle);
   Runtime(const Runtime&) = delete;
   Runtime& operator=(const Runtime&) = delete;
   ~Runtime();
 
+  /// Whether MPI or Kokkos has been stopped. Neither can start again.
+  static bool has_ended();
+
  private:
+  explicit Runtime(const std::function<Communicator()>& ranks);
+
   bool owns_transport_ = false;
-  bool owns_kokkos_;
+  bool owns_kokkos_ = false;
 };
 
 /// "Serial", "OpenMP" or "Cuda".

@@ -2,7 +2,9 @@
 #include <mpi.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdlib>
+#include <plenum/core/errors.hpp>
 #include <plenum/core/exchange_plan.hpp>
 #include <plenum/core/transport.hpp>
 
@@ -15,6 +17,23 @@ constexpr int first_delivery_tag = 2;
 MPI_Op operation(Reduction how) {
   if (how == Reduction::sum) return MPI_SUM;
   return how == Reduction::min ? MPI_MIN : MPI_MAX;
+}
+
+// MPI reports a bad communicator to the handler of the world (or, from MPI 4, of this rank), which aborts by default.
+bool is_intracommunicator(MPI_Comm comm) {
+  const std::array<MPI_Comm, 2> notified{MPI_COMM_WORLD, MPI_COMM_SELF};
+  std::array<MPI_Errhandler, 2> handlers{};
+  for (int i = 0; i < 2; ++i) {
+    MPI_Comm_get_errhandler(notified[i], &handlers[i]);
+    MPI_Comm_set_errhandler(notified[i], MPI_ERRORS_RETURN);
+  }
+  int joins_groups = 0;
+  const bool valid = MPI_Comm_test_inter(comm, &joins_groups) == MPI_SUCCESS;
+  for (int i = 0; i < 2; ++i) {
+    MPI_Comm_set_errhandler(notified[i], handlers[i]);
+    MPI_Errhandler_free(&handlers[i]);
+  }
+  return valid && joins_groups == 0;
 }
 
 }  // namespace
@@ -32,6 +51,12 @@ bool detail::start_transport() {
 
 void detail::stop_transport() { MPI_Finalize(); }
 
+bool detail::transport_has_stopped() {
+  int stopped = 0;
+  MPI_Finalized(&stopped);
+  return stopped != 0;
+}
+
 struct Communicator::Handle {
   MPI_Comm comm = MPI_COMM_NULL;
   int deliveries = 0;
@@ -40,9 +65,7 @@ struct Communicator::Handle {
   Handle(const Handle&) = delete;
   Handle& operator=(const Handle&) = delete;
   ~Handle() {
-    int stopped = 0;
-    MPI_Finalized(&stopped);
-    if (stopped == 0) MPI_Comm_free(&comm);
+    if (!detail::transport_has_stopped()) MPI_Comm_free(&comm);
   }
 
   // A private copy keeps our messages apart from the calling program's.
@@ -60,6 +83,14 @@ Communicator::Communicator(std::shared_ptr<Handle> handle) : handle_(std::move(h
 
 Communicator Communicator::world() { return Communicator(Handle::copy_of(MPI_COMM_WORLD)); }
 Communicator Communicator::self() { return Communicator(Handle::copy_of(MPI_COMM_SELF)); }
+
+Communicator Communicator::from_handle(int fortran_handle) {
+  MPI_Comm comm = MPI_Comm_f2c(fortran_handle);
+  if (!is_intracommunicator(comm)) {
+    throw InputError(std::to_string(fortran_handle) + " is not the Fortran handle of an MPI intracommunicator");
+  }
+  return Communicator(Handle::copy_of(comm));
+}
 
 Communicator Communicator::split(int colour) const {
   auto part = std::make_shared<Handle>();

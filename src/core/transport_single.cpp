@@ -1,5 +1,6 @@
 // The message layer of a build without MPI: one rank, which has no neighbours.
 #include <cstdlib>
+#include <plenum/core/errors.hpp>
 #include <plenum/core/exchange_plan.hpp>
 #include <plenum/core/transport.hpp>
 
@@ -7,10 +8,14 @@ namespace plenum {
 
 bool detail::start_transport() { return false; }
 void detail::stop_transport() {}
+bool detail::transport_has_stopped() { return false; }
 
 Communicator::Communicator(std::shared_ptr<Handle> handle) : handle_(std::move(handle)) {}
 Communicator Communicator::world() { return Communicator(nullptr); }
 Communicator Communicator::self() { return Communicator(nullptr); }
+Communicator Communicator::from_handle(int /*fortran_handle*/) {
+  throw InputError("this build of Plenum has no MPI, so it cannot take a communicator");
+}
 Communicator Communicator::split(int /*colour*/) const { return *this; }
 Communicator Communicator::node() const { return *this; }
 void Communicator::barrier() const {}
