@@ -9,8 +9,14 @@ plenum_add_module(sparse
     detail/direct_band.cpp
     detail/halo.cpp
     detail/ldu_operator.cpp
+    detail/market_entries.cpp
+    detail/market_header.cpp
+    detail/market_line.cpp
+    detail/text_file.cpp
     detail/triangular_factors.cpp
     detail/triangular_slices.cpp
     detail/triangular_sweeps.cpp
+    matrix_market_read.cpp
+    matrix_market_write.cpp
     settings.cpp
   PUBLIC Plenum::core Plenum::krylov)
