@@ -1,8 +1,9 @@
 cmake_minimum_required(VERSION 3.22)
-project(Plenum VERSION 0.1.0 LANGUAGES CXX)
+project(Plenum VERSION 0.1.0 LANGUAGES C CXX)
 
 option(PLENUM_MPI "Run on several ranks" ON)
 option(PLENUM_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(PLENUM_SPARSE_ONLY "Build only the sparse solver library, which needs just Kokkos, fmt and MPI" OFF)
 option(PLENUM_DEVICE_LAYOUT "Use the GPU's data layout and thread teams on a CPU, to test them without a GPU" OFF)
 set(PLENUM_CPU "native" CACHE STRING "The -march value to compile for; empty keeps the compiler's default")
 
@@ -21,6 +22,12 @@ if(PLENUM_CCACHE AND NOT DEFINED CMAKE_CXX_COMPILER_LAUNCHER)
   set(CMAKE_CXX_COMPILER_LAUNCHER ${PLENUM_CCACHE})
 endif()
 
+include(CheckLanguage)
+check_language(Fortran)
+if(CMAKE_Fortran_COMPILER)
+  enable_language(Fortran)  # for the sparse library's Fortran module
+endif()
+
 include(cmake/kokkos.cmake)
 include(cmake/cuda.cmake)
 find_package(fmt REQUIRED)
@@ -33,6 +40,9 @@ include(cmake/modules.cmake)
 
 # In dependency order: a module may use only those before it.
 set(PLENUM_MODULES src/core src/expression kernels src/krylov src/sparse src/mesh src/sem src/case src/output src/run bench src/app)
+if(PLENUM_SPARSE_ONLY)
+  set(PLENUM_MODULES src/core src/krylov src/sparse)
+endif()
 foreach(module IN LISTS PLENUM_MODULES)
   if(EXISTS ${PROJECT_SOURCE_DIR}/${module}/CMakeLists.txt)
     add_subdirectory(${module})

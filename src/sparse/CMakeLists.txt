@@ -19,4 +19,7 @@ plenum_add_module(sparse
     matrix_market_read.cpp
     matrix_market_write.cpp
     settings.cpp
+    solve_files.cpp
   PUBLIC Plenum::core Plenum::krylov)
+
+add_subdirectory(bindings)

@@ -1,0 +1,306 @@
+#include "plenum_sparse.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cfenv>
+#include <cstdio>
+#include <optional>
+#include <plenum/core/errors.hpp>
+#include <plenum/core/runtime.hpp>
+#include <plenum/core/timers.hpp>
+#include <plenum/sparse/assembly.hpp>
+#include <plenum/sparse/solver.hpp>
+#include <utility>
+
+struct plenum_sparse_solver {
+  plenum::Communicator comm;
+  plenum::sparse::Solver solver;
+  /// This rank's, if there is a matrix.
+  std::optional<int> rows = std::nullopt;
+  /// Since the last solve.
+  double assembly_seconds = 0;
+};
+
+namespace plenum::sparse {
+namespace {
+
+// MPI and Kokkos belong to the process, so this does too. It has no destructor: a rank that exits on an error must not
+// wait in MPI_Finalize for the others.
+struct Process {
+  Runtime* runtime = nullptr;
+  int solvers = 0;
+  bool finalized = false;
+} process;
+
+thread_local std::array<char, 1024> last_error{};
+
+int failure(int code, const char* message) {
+  std::snprintf(last_error.data(), last_error.size(), "%s", message);
+  return code;
+}
+
+template <class Work>
+int code_of(const Work& work) {
+  try {
+    work();
+    return PLENUM_SUCCESS;
+  } catch (const InputError& error) {
+    return failure(PLENUM_BAD_INPUT, error.what());
+  } catch (const ComputationError& error) {
+    return failure(PLENUM_NOT_CONVERGED, error.what());
+  } catch (const std::bad_alloc&) {
+    return failure(PLENUM_OUT_OF_MEMORY, "out of memory");
+  } catch (const std::exception& error) {
+    return failure(PLENUM_INTERNAL_ERROR, error.what());
+  } catch (...) {
+    return failure(PLENUM_INTERNAL_ERROR, "an unknown exception");
+  }
+}
+
+// Hosts often trap floating-point exceptions, which would turn a breakdown into a signal.
+template <class Work>
+int guarded(const Work& work) noexcept {
+  std::fenv_t host;
+  std::feholdexcept(&host);
+  const int code = code_of(work);
+  std::fesetenv(&host);
+  return code;
+}
+
+void require(bool satisfied, const char* problem) {
+  if (!satisfied) throw InputError(problem);
+}
+
+template <class Work>
+int guarded(const plenum_sparse_solver* solver, const Work& work) noexcept {
+  return guarded([&] {
+    require(solver != nullptr, "the solver is null");
+    require(Kokkos::is_initialized() && !Runtime::has_ended(), "MPI or Kokkos has been finalised");
+    work();
+  });
+}
+
+void require_array(const void* array, std::int64_t count, const char* name) {
+  if (count < 0) throw InputError(fmt::format("{} cannot have {} items", name, count));
+  if (count > 0 && array == nullptr) throw InputError(fmt::format("{} is null", name));
+}
+
+template <class Enum>
+Enum enumerator(int value, Enum last, const char* name) {
+  if (value < 0 || value > static_cast<int>(last)) throw InputError(fmt::format("there is no {} {}", name, value));
+  return static_cast<Enum>(value);
+}
+
+static_assert(PLENUM_METHOD_GMRES == static_cast<int>(Method::gmres));
+static_assert(PLENUM_PRECONDITIONER_DIRECT == static_cast<int>(Preconditioner::direct));
+static_assert(PLENUM_GUESS_ZERO == static_cast<int>(Guess::zero));
+static_assert(PLENUM_REUSE_REBUILD == static_cast<int>(Reuse::rebuild));
+static_assert(PLENUM_SETUP_BUILT == static_cast<int>(Setup::built));
+
+Settings from_c(const plenum_sparse_settings& given) {
+  Settings settings;
+  settings.tolerance = given.tolerance;
+  settings.absolute_tolerance = given.absolute_tolerance;
+  settings.max_iterations = given.max_iterations;
+  settings.method = enumerator(given.method, Method::gmres, "method");
+  settings.preconditioner = enumerator(given.preconditioner, Preconditioner::direct, "preconditioner");
+  settings.guess = enumerator(given.guess, Guess::zero, "guess");
+  settings.reuse = enumerator(given.reuse, Reuse::rebuild, "reuse");
+  settings.degree = given.degree;
+  return settings;
+}
+
+plenum_sparse_report to_c(const Report& report) {
+  return {static_cast<int>(report.method),
+          static_cast<int>(report.preconditioner),
+          static_cast<int>(report.setup),
+          report.degree,
+          report.levels,
+          report.singular ? 1 : 0,
+          report.iterations,
+          report.residual,
+          report.setup_seconds,
+          report.solve_seconds};
+}
+
+Communicator start(std::optional<int> handle) {
+  require(!process.finalized, "the library has been finalised, and cannot start again");
+  // Starting is collective, so a rank that has started already goes through it again.
+  auto runtime = handle ? std::make_unique<Runtime>(*handle) : std::make_unique<Runtime>();
+  if (process.runtime == nullptr) process.runtime = runtime.release();
+  return handle ? Communicator::from_handle(*handle) : Communicator::world();
+}
+
+int create(plenum_sparse_solver** result, std::optional<int> handle, const plenum_sparse_settings* settings) {
+  return guarded([&] {
+    if (result != nullptr) *result = nullptr;
+    const Communicator comm = start(handle);
+    std::optional<Solver> solver;
+    comm.agree([&] {
+      require(result != nullptr, "the place for the solver is null");
+      solver.emplace(settings == nullptr ? Settings() : from_c(*settings));
+    });
+    *result = new plenum_sparse_solver{comm, std::move(*solver)};
+    ++process.solvers;
+  });
+}
+
+// `assemble` is collective, and checks the arrays.
+template <class Assemble>
+int set_matrix(plenum_sparse_solver* solver, std::int64_t rows, const Assemble& assemble) {
+  return guarded(solver, [&] {
+    const Stopwatch watch;
+    solver->rows.reset();
+    solver->comm.agree([&] {
+      if (rows != static_cast<int>(rows)) throw InputError(fmt::format("a rank cannot hold {} rows", rows));
+    });
+    const Matrix matrix = assemble(solver->comm, static_cast<int>(rows));
+    solver->assembly_seconds += watch.seconds();
+    solver->solver.set_matrix(matrix);
+    solver->rows = matrix.rows;
+  });
+}
+
+template <class Integer>
+int set_csr(plenum_sparse_solver* solver, Integer rows, const CsrArrays<Integer>& arrays) {
+  return set_matrix(solver, rows, [&](const Communicator& comm, int held) { return from_csr(comm, held, arrays); });
+}
+
+template <class Integer>
+int set_coo(plenum_sparse_solver* solver, Integer rows, const CooArrays<Integer>& arrays) {
+  return set_matrix(solver, rows, [&](const Communicator& comm, int held) { return from_coo(comm, held, arrays); });
+}
+
+// Numbers of rows within a rank have 32 bits. Collective.
+std::vector<int> narrowed(const Communicator& comm, const std::int64_t* numbers, std::int64_t count, const char* name) {
+  std::vector<int> copy;
+  comm.agree([&] {
+    require_array(numbers, count, name);
+    copy.assign(numbers, numbers + count);
+    const std::int64_t* changed = std::mismatch(numbers, numbers + count, copy.begin()).first;
+    if (changed != numbers + count) throw InputError(fmt::format("{} holds {}, which is out of range", name, *changed));
+  });
+  return copy;
+}
+
+Report solve(plenum_sparse_solver& solver, const double* b, double* x) {
+  require(solver.rows.has_value(), "the solver has no matrix");
+  solver.comm.agree([&] {
+    require_array(b, *solver.rows, "b");
+    require_array(x, *solver.rows, "x");
+  });
+  const std::vector<double> copy(b, b == x ? b + *solver.rows : b);
+  Report report = solver.solver.solve(b == x ? copy.data() : b, x);
+  report.setup_seconds += std::exchange(solver.assembly_seconds, 0);
+  return report;
+}
+
+}  // namespace
+}  // namespace plenum::sparse
+
+using namespace plenum::sparse;
+
+plenum_sparse_settings plenum_sparse_default_settings() {
+  const Settings settings;
+  return {settings.tolerance,
+          settings.absolute_tolerance,
+          settings.max_iterations,
+          static_cast<int>(settings.method),
+          static_cast<int>(settings.preconditioner),
+          static_cast<int>(settings.guess),
+          static_cast<int>(settings.reuse),
+          settings.degree};
+}
+
+int plenum_sparse_create(plenum_sparse_solver** solver, const plenum_sparse_settings* settings) {
+  return create(solver, std::nullopt, settings);
+}
+
+int plenum_sparse_create_on(plenum_sparse_solver** solver, int communicator, const plenum_sparse_settings* settings) {
+  return create(solver, communicator, settings);
+}
+
+int plenum_sparse_destroy(plenum_sparse_solver** solver) {
+  return guarded([&] {
+    if (solver == nullptr || *solver == nullptr) return;
+    // Kokkos aborts if its arrays are freed after it has stopped.
+    if (Kokkos::is_initialized()) delete *solver;
+    *solver = nullptr;
+    --process.solvers;
+  });
+}
+
+int plenum_sparse_finalize() {
+  return guarded([] {
+    require(process.solvers == 0, "destroy every solver before finalising");
+    delete std::exchange(process.runtime, nullptr);
+    process.finalized = true;
+  });
+}
+
+int plenum_sparse_ranks(const plenum_sparse_solver* solver, int* rank, int* ranks) {
+  return guarded(solver, [&] {
+    require(rank != nullptr && ranks != nullptr, "rank or ranks is null");
+    *rank = solver->comm.rank();
+    *ranks = solver->comm.size();
+  });
+}
+
+int plenum_sparse_set_tolerances(plenum_sparse_solver* solver, double relative, double absolute) {
+  return guarded(solver, [&] { solver->comm.agree([&] { solver->solver.set_tolerances(relative, absolute); }); });
+}
+
+int plenum_sparse_set_ldu32(plenum_sparse_solver* solver, int base, int32_t rows, const double* diagonal, int32_t faces,
+                            const int32_t* lower_addresses, const int32_t* upper_addresses, const double* upper,
+                            const double* lower, int32_t couplings, const int32_t* coupling_rows,
+                            const int64_t* coupling_columns, const double* coupling_values) {
+  return set_matrix(solver, rows, [&](const plenum::Communicator& comm, int held) {
+    const Couplings coupled{couplings, coupling_rows, coupling_columns, coupling_values};
+    return from_ldu(comm, held, {diagonal, faces, lower_addresses, upper_addresses, upper, lower, coupled, base});
+  });
+}
+
+int plenum_sparse_set_ldu64(plenum_sparse_solver* solver, int base, int64_t rows, const double* diagonal, int64_t faces,
+                            const int64_t* lower_addresses, const int64_t* upper_addresses, const double* upper,
+                            const double* lower, int64_t couplings, const int64_t* coupling_rows,
+                            const int64_t* coupling_columns, const double* coupling_values) {
+  return set_matrix(solver, rows, [&](const plenum::Communicator& comm, int held) {
+    const std::vector<int> lower_rows = narrowed(comm, lower_addresses, faces, "lower_addresses");
+    const std::vector<int> upper_rows = narrowed(comm, upper_addresses, faces, "upper_addresses");
+    const std::vector<int> coupled_rows = narrowed(comm, coupling_rows, couplings, "coupling_rows");
+    const Couplings coupled{couplings, coupled_rows.data(), coupling_columns, coupling_values};
+    return from_ldu(comm, held, {diagonal, faces, lower_rows.data(), upper_rows.data(), upper, lower, coupled, base});
+  });
+}
+
+int plenum_sparse_set_csr32(plenum_sparse_solver* solver, int base, int32_t rows, const int32_t* row_starts,
+                            const int32_t* columns, const double* values) {
+  return set_csr(solver, rows, {row_starts, columns, values, base});
+}
+
+int plenum_sparse_set_csr64(plenum_sparse_solver* solver, int base, int64_t rows, const int64_t* row_starts,
+                            const int64_t* columns, const double* values) {
+  return set_csr(solver, rows, {row_starts, columns, values, base});
+}
+
+int plenum_sparse_set_coo32(plenum_sparse_solver* solver, int base, int32_t rows, int32_t entries,
+                            const int32_t* entry_rows, const int32_t* entry_columns, const double* values) {
+  return set_coo(solver, rows, {entries, entry_rows, entry_columns, values, base});
+}
+
+int plenum_sparse_set_coo64(plenum_sparse_solver* solver, int base, int64_t rows, int64_t entries,
+                            const int64_t* entry_rows, const int64_t* entry_columns, const double* values) {
+  return set_coo(solver, rows, {entries, entry_rows, entry_columns, values, base});
+}
+
+int plenum_sparse_solve(plenum_sparse_solver* solver, const double* b, double* x, plenum_sparse_report* report) {
+  if (report != nullptr) *report = {};
+  return guarded(solver, [&] {
+    const Report solved = solve(*solver, b, x);
+    if (report != nullptr) *report = to_c(solved);
+  });
+}
+
+const char* plenum_sparse_last_error() { return last_error.data(); }

@@ -1,0 +1,47 @@
+#include <plenum/core/timers.hpp>
+#include <plenum/sparse/assembly.hpp>
+#include <plenum/sparse/matrix_market.hpp>
+#include <plenum/sparse/solve_files.hpp>
+#include <plenum/sparse/solver.hpp>
+
+namespace plenum::sparse {
+namespace {
+
+// Uniform in [-1, 1), by the SplitMix64 generator, which can start anywhere in its sequence.
+double random_value(GlobalIndex row) {
+  std::uint64_t bits = static_cast<std::uint64_t>(row + 1) * 0x9E3779B97F4A7C15;
+  bits = (bits ^ bits >> 30) * 0xBF58476D1CE4E5B9;
+  bits = (bits ^ bits >> 27) * 0x94D049BB133111EB;
+  return static_cast<double>((bits ^ bits >> 31) >> 11) * 0x1p-52 - 1;
+}
+
+std::vector<double> times_random_vector(const Matrix& matrix) {
+  std::vector<double> x(matrix.rows);
+  for (int i = 0; i < matrix.rows; ++i) x[i] = random_value(matrix.first_row + i);
+  std::vector<double> b(matrix.rows);
+  multiply(matrix, x.data(), b.data());
+  return b;
+}
+
+}  // namespace
+
+SolvedFiles solve_files(const Communicator& comm, const SystemFiles& files, const Settings& settings) {
+  Solver solver(settings);
+  if (files.solution) check_output(comm, *files.solution, {files.matrix, files.rhs.value_or(files.matrix)});
+
+  const Stopwatch watch;
+  double assembly_seconds = 0;
+  const Matrix matrix = read_matrix(comm, files.matrix, &assembly_seconds);
+  std::vector<double> b = files.rhs ? read_vector(comm, *files.rhs, matrix.rows) : std::vector<double>();
+  SolvedFiles solved{{}, matrix.global_rows, watch.seconds() - assembly_seconds};
+  if (!files.rhs) b = times_random_vector(matrix);
+
+  solver.set_matrix(matrix);
+  std::vector<double> x(b.size());
+  solved.report = solver.solve(b.data(), x.data());
+  solved.report.setup_seconds += assembly_seconds;
+  if (files.solution) write_vector(comm, *files.solution, x);
+  return solved;
+}
+
+}  // namespace plenum::sparse
