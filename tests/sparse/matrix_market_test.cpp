@@ -153,6 +153,7 @@ TEST_F(MatrixMarket, NamesTheLineAndTheFault) {
       {"2 2 2\n", "line 1: a Matrix Market file starts with"},
       {banner + "coordinate complex general\n", "line 1: the values are complex"},
       {banner + "coordinate real\n", "line 1: expected general, symmetric"},
+      {banner + "array real general\r1 1\r1\r", "line 1: lines must end in LF"},
       {banner + "array pattern general\n", "line 1: expected real or integer"},
       {general + "% note\n", "line 2: the file is truncated"},
       {general + "2 3 3\n", "line 2: the matrix is 2 x 3, and must be square"},

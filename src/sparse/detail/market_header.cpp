@@ -74,6 +74,9 @@ MarketHeader read_header(const std::filesystem::path& path) {
       if (has_banner) {
         if (!line.empty()) read_sizes(line, header);
       } else if (!MarketLine(line).word().empty()) {
+        if (text.find_first_not_of('\r', text.find('\r')) != std::string_view::npos) {
+          throw LineError("lines must end in LF or CRLF, not in CR alone");
+        }
         read_banner(line, header);
         has_banner = true;
       }
