@@ -20,10 +20,10 @@ class Checker {
     if (base != 0 && base != 1) fail(fmt::format("Numbering must start at 0 or 1, not {}", base));
   }
 
-  void arrays(const char* what, std::int64_t count, std::initializer_list<const void*> pointers) const {
+  template <class... T>
+  void arrays(const char* what, std::int64_t count, const T*... pointers) const {
     if (count < 0) fail(fmt::format("There cannot be {} {}", count, what));
-    if (count > 0 && std::count(pointers.begin(), pointers.end(), nullptr) > 0)
-      fail(fmt::format("An array for the {} is null", what));
+    if (count > 0 && ((pointers == nullptr) || ...)) fail(fmt::format("An array for the {} is null", what));
   }
 
   /// An entry of a matrix with `rows` rows and `columns` columns, which is item `place` of its kind.
@@ -58,7 +58,7 @@ class Checker {
 
 std::vector<Entry> checked_couplings(const Matrix& matrix, const LduArrays& arrays, const Checker& check) {
   const Couplings& given = arrays.couplings;
-  check.arrays("couplings", given.count, {given.rows, given.columns, given.values});
+  check.arrays("couplings", given.count, given.rows, given.columns, given.values);
   std::vector<Entry> entries(given.count);
   for (std::int64_t k = 0; k < given.count; ++k) {
     check.entry("Coupling", k, {given.rows[k], given.columns[k], given.values[k]}, matrix.rows, matrix.global_rows);
@@ -81,8 +81,8 @@ void for_each_given(const LduArrays& arrays, int rows, const Visit& visit) {
 
 std::vector<Entry> assemble(Matrix& matrix, const LduArrays& arrays) {
   const Checker check(matrix, arrays.base);
-  check.arrays("diagonal", matrix.rows, {arrays.diagonal});
-  check.arrays("faces", arrays.faces, {arrays.lower_addresses, arrays.upper_addresses, arrays.upper});
+  check.arrays("diagonal", matrix.rows, arrays.diagonal);
+  check.arrays("faces", arrays.faces, arrays.lower_addresses, arrays.upper_addresses, arrays.upper);
   std::vector<Entry> couplings = checked_couplings(matrix, arrays, check);
   const bool all_remote =
       std::none_of(couplings.begin(), couplings.end(), [&](const Entry& entry) { return holds(matrix, entry.column); });
@@ -104,7 +104,7 @@ template <class Integer>
 void check_row_starts(const Matrix& matrix, const CsrArrays<Integer>& arrays, const Checker& check) {
   if (matrix.rows == 0) return;
   const Integer* starts = arrays.row_starts;
-  check.arrays("row starts", matrix.rows, {starts});
+  check.arrays("row starts", matrix.rows, starts);
   if (starts[0] != arrays.base)
     check.fail(fmt::format("The first row must start at {}, not {}", arrays.base, starts[0]));
   const Integer* drop = std::is_sorted_until(starts, starts + matrix.rows + 1);
@@ -112,7 +112,7 @@ void check_row_starts(const Matrix& matrix, const CsrArrays<Integer>& arrays, co
     check.fail(fmt::format("Row {} starts at {} but ends at {}", matrix.first_row + (drop - starts) - 1 + arrays.base,
                            drop[-1], drop[0]));
   }
-  check.arrays("entries", starts[matrix.rows] - arrays.base, {arrays.columns, arrays.values});
+  check.arrays("entries", starts[matrix.rows] - arrays.base, arrays.columns, arrays.values);
 }
 
 template <class Integer>
@@ -149,7 +149,7 @@ void visit_with_image(const CooArrays<Integer>& arrays, std::int64_t k, const Vi
 template <class Integer>
 std::vector<Entry> checked_strays(const Matrix& matrix, const CooArrays<Integer>& arrays) {
   const Checker check(matrix, arrays.base);
-  check.arrays("entries", arrays.count, {arrays.rows, arrays.columns, arrays.values});
+  check.arrays("entries", arrays.count, arrays.rows, arrays.columns, arrays.values);
   std::vector<Entry> strays;
   for (std::int64_t k = 0; k < arrays.count; ++k) {
     check.entry("Entry", k, {arrays.rows[k], arrays.columns[k], arrays.values[k]}, matrix.global_rows,
