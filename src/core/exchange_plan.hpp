@@ -26,4 +26,16 @@ class ExchangePlan {
   std::shared_ptr<Requests> requests_;
 };
 
+/// For exchanges of one item per record of a delivery.
+template <class T>
+std::vector<ExchangePlan::Neighbour> neighbours_of(const Mail<T>& sent, const Mail<T>& received) {
+  std::map<int, ExchangePlan::Neighbour> by_rank;
+  for (const auto& [rank, records] : sent) by_rank[rank].send_count = static_cast<int>(records.size());
+  for (const auto& [rank, records] : received) by_rank[rank].receive_count = static_cast<int>(records.size());
+  std::vector<ExchangePlan::Neighbour> neighbours;
+  neighbours.reserve(by_rank.size());
+  for (const auto& [rank, counts] : by_rank) neighbours.push_back({rank, counts.send_count, counts.receive_count});
+  return neighbours;
+}
+
 }  // namespace plenum

@@ -5,6 +5,16 @@
 
 namespace plenum::krylov {
 
+/// A step's update is `keep` times the one before plus `take` times the smoothed residual.
+struct ChebyshevStep {
+  double keep;
+  double take;
+};
+
+inline ChebyshevStep chebyshev_step(int step, double spectral_bound) {
+  return {step == 0 ? 0 : (2.0 * step - 1) / (2 * step + 3), (8.0 * step + 4) / ((2 * step + 3) * spectral_bound)};
+}
+
 /// The iteration matrix is W S A, where the smoother S is followed by the diagonal weights W.
 template <class T>
 struct ChebyshevWork {
@@ -20,8 +30,8 @@ namespace detail {
 
 template <class T>
 void chebyshev_update(const ChebyshevWork<T>& work, int step, T* x) {
-  const auto keep = static_cast<T>((2.0 * step - 1) / (2 * step + 3));
-  const auto take = static_cast<T>((8.0 * step + 4) / ((2 * step + 3) * work.spectral_bound));
+  const auto keep = static_cast<T>(chebyshev_step(step, work.spectral_bound).keep);
+  const auto take = static_cast<T>(chebyshev_step(step, work.spectral_bound).take);
   const T* weights = work.weights;
   const T* smoothed = work.scratch;
   T* direction = work.direction;

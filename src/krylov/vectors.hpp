@@ -47,6 +47,18 @@ struct VectorSpace {
     comm.reduce(Reduction::sum, sums.values, count);
     return sums;
   }
+  /// The same for one or two vectors that lie anywhere.
+  [[nodiscard]] Coefficients<double> dots_with(const std::array<const T*, 2>& others, int count, const T* x) const {
+    Coefficients<double> sums;
+    const Weights w = weights;
+    const T* first = others[0];
+    const T* second = others[1];
+    sum_each(
+        "plenum::krylov::dots_with", shape, count,
+        KOKKOS_LAMBDA(At at) { return w[at.point] * x[at.i] * (at.pass == 0 ? first : second)[at.i]; }, sums.values);
+    comm.reduce(Reduction::sum, sums.values, count);
+    return sums;
+  }
   [[nodiscard]] double dot(const T* x, const T* y) const { return dots(x, 1, y)[0]; }
   [[nodiscard]] double norm(const T* x) const { return std::sqrt(dot(x, x)); }
 

@@ -1,25 +1,38 @@
 plenum_add_module(sparse
   SOURCES
+    amg.cpp
     assembly.cpp
+    detail/aggregation.cpp
     detail/assembly_general.cpp
     detail/assembly_ranks.cpp
     detail/assembly_sorted.cpp
     detail/bicgstab_fast.cpp
+    detail/csr.cpp
+    detail/dense_inverse.cpp
     detail/direct.cpp
     detail/direct_band.cpp
+    detail/engine.cpp
+    detail/galerkin.cpp
     detail/halo.cpp
     detail/ldu_operator.cpp
     detail/market_entries.cpp
     detail/market_header.cpp
     detail/market_line.cpp
+    detail/predictor.cpp
+    detail/prolongator.cpp
+    detail/recipe.cpp
+    detail/sliced_matrix.cpp
+    detail/smoother.cpp
     detail/text_file.cpp
     detail/triangular_factors.cpp
     detail/triangular_slices.cpp
     detail/triangular_sweeps.cpp
+    detail/tuner.cpp
     matrix_market_read.cpp
     matrix_market_write.cpp
     settings.cpp
     solve_files.cpp
+    solver.cpp
   PUBLIC Plenum::core Plenum::krylov)
 
 add_subdirectory(bindings)

@@ -24,14 +24,9 @@ Ghosts::Ghosts(const Communicator& comm, std::vector<RowId> wanted) : comm(comm)
   ids.erase(std::unique(ids.begin(), ids.end()), ids.end());
   Mail<int> requests;
   for (const RowId id : ids) requests[rank_of(id)].push_back(row_of(id));
-  std::map<int, ExchangePlan::Neighbour> by_rank;
-  for (const auto& [rank, rows] : requests) by_rank[rank] = {rank, 0, static_cast<int>(rows.size())};
-  for (const auto& [rank, rows] : comm.deliver(requests)) {
-    by_rank[rank].rank = rank;
-    by_rank[rank].send_count = static_cast<int>(rows.size());
-    lent.insert(lent.end(), rows.begin(), rows.end());
-  }
-  for (const auto& [rank, neighbour] : by_rank) neighbours.push_back(neighbour);
+  const Mail<int> asked = comm.deliver(requests);
+  for (const auto& [rank, rows] : asked) lent.insert(lent.end(), rows.begin(), rows.end());
+  neighbours = neighbours_of(asked, requests);
 }
 
 Ghosts::Ghosts(const Matrix& matrix) : Ghosts(matrix.comm, interface_columns(matrix)) {}

@@ -34,16 +34,22 @@ struct Ghosts {
         visit(interface.rows[k], index_of(column_id(interface, k)), interface.values[k]);
     }
   }
-  /// For set-up: the ghosts' values, from the owners' `own` on the host.
-  template <class T>
-  [[nodiscard]] std::vector<T> fetch(const T* own) const {
+  /// For set-up: the ghosts' values, which their owners find as value_of(row).
+  template <class ValueOf>
+  [[nodiscard]] auto fetch_each(const ValueOf& value_of) const {
+    using T = decltype(value_of(0));
     std::vector<T> outgoing(lent.size());
-    for (std::size_t k = 0; k < lent.size(); ++k) outgoing[k] = own[lent[k]];
+    for (std::size_t k = 0; k < lent.size(); ++k) outgoing[k] = value_of(lent[k]);
     std::vector<T> values(ids.size());
     const ExchangePlan plan(comm, neighbours);
     plan.start(outgoing.data(), values.data(), sizeof(T));
     plan.finish();
     return values;
+  }
+
+  template <class T>
+  [[nodiscard]] std::vector<T> fetch(const T* own) const {
+    return fetch_each([own](int row) { return own[row]; });
   }
 
   Communicator comm;

@@ -4,12 +4,6 @@
 namespace plenum::sparse::detail {
 namespace {
 
-struct Term {
-  int row;
-  int column;
-  int source;
-};
-
 RowTerms by_row(std::vector<Term> terms) {
   std::stable_sort(terms.begin(), terms.end(), [](const Term& a, const Term& b) { return a.row < b.row; });
   std::vector<int> rows;
@@ -27,20 +21,6 @@ RowTerms by_row(std::vector<Term> terms) {
   starts.push_back(static_cast<int>(columns.size()));
   const std::string label = "plenum::sparse::row_terms";
   return {to_device(label, rows), to_device(label, starts), to_device(label, columns), to_device(label, sources)};
-}
-
-RowTerms crossing_terms(const Matrix& matrix, const Parts& parts) {
-  std::vector<Term> terms;
-  for (int part = 0; part + 1 < parts.count(); ++part) {
-    const int end = parts.end(part);
-    for (int row = parts.begin(part); row < end; ++row) {
-      for (int face = matrix.face_starts(row + 1) - 1;
-           face >= matrix.face_starts(row) && matrix.neighbours(face) >= end; --face) {
-        terms.push_back({matrix.neighbours(face), row, face});
-      }
-    }
-  }
-  return by_row(std::move(terms));
 }
 
 RowTerms remote_terms(const Matrix& matrix, const Ghosts& ghosts) {
@@ -87,12 +67,26 @@ void multiply_parts(Parts parts, const int* starts, const int* neighbours, const
 
 }  // namespace
 
+std::vector<Term> crossing_faces(const Matrix& matrix, const Parts& parts) {
+  std::vector<Term> terms;
+  for (int part = 0; part + 1 < parts.count(); ++part) {
+    const int end = parts.end(part);
+    for (int row = parts.begin(part); row < end; ++row) {
+      for (int face = matrix.face_starts(row + 1) - 1;
+           face >= matrix.face_starts(row) && matrix.neighbours(face) >= end; --face) {
+        terms.push_back({matrix.neighbours(face), row, face});
+      }
+    }
+  }
+  return terms;
+}
+
 LduOperator::LduOperator(const Matrix& matrix)
     : ghosts(matrix),
       parts_(on_gpu ? Parts{matrix.rows, 1} : host_parts(matrix.rows)),
       face_starts_(on_device(matrix.face_starts)),
       neighbours_(on_device(matrix.neighbours)),
-      crossing_(crossing_terms(matrix, parts_)),
+      crossing_(by_row(crossing_faces(matrix, parts_))),
       remote_(remote_terms(matrix, ghosts)),
       halo_(ghosts),
       ghost_values_("plenum::sparse::ghost_values", ghosts.size()) {

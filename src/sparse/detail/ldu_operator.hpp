@@ -5,6 +5,16 @@
 
 namespace plenum::sparse::detail {
 
+struct Term {
+  int row;
+  int column;
+  /// Where its value is.
+  int source;
+};
+
+/// The lower entries of the faces between two parts, by ascending column.
+std::vector<Term> crossing_faces(const Matrix& matrix, const Parts& parts);
+
 /// Entries that are added row by row after the main pass: term k is values[sources[k]] x[columns[k]].
 struct RowTerms {
   Array<int> rows;
@@ -22,6 +32,8 @@ class LduOperator {
 
   /// Collective.
   void operator()(const double* x, double* y) const;
+
+  [[nodiscard]] const double* diagonal() const { return diagonal_.data(); }
 
   Ghosts ghosts;
 

@@ -1,0 +1,221 @@
+#include <cmath>
+#include <plenum/krylov/flexible_cg.hpp>
+#include <plenum/sparse/amg.hpp>
+#include <plenum/sparse/detail/dense_inverse.hpp>
+#include <plenum/sparse/detail/galerkin.hpp>
+#include <plenum/sparse/detail/smoother.hpp>
+
+namespace plenum::sparse {
+namespace {
+
+using namespace detail;  // NOLINT(google-build-using-namespace)
+using Region = SlicedMatrix::Region;
+
+constexpr GlobalIndex dense_rows = 150;
+constexpr GlobalIndex plain_rows_per_rank = 3000;
+
+struct Store {
+  float* out;
+  KOKKOS_FUNCTION void operator()(Index row, float sum) const { out[row] = sum; }
+};
+
+struct Add {
+  float* out;
+  KOKKOS_FUNCTION void operator()(Index row, float sum) const { out[row] += sum; }
+};
+
+/// The way to the next level and back.
+struct Transfer {
+  Transfer(const Prolongator& prolongator, const Csr& transpose) : halo(prolongator.ghosts) {
+    // Piecewise constants overstate the energy of a smooth error, and so correct too little of it.
+    constexpr double over_correction = 1.8;
+    const int coarse_rows = prolongator.columns.own();
+    restriction = SlicedMatrix({transpose, coarse_rows, transpose.width, 1, true});
+    prolongation = SlicedMatrix({prolongator.csr, transpose.width, coarse_rows,
+                                 prolongator.kind == Coarsening::plain ? over_correction : 1, false, transpose.rows});
+  }
+
+  void restrict_to(const Smoother& coarse, const float* residual) const {
+    restriction.sweep<false>(Region::outer, residual, Store{coarse.b()});
+    halo.start_sum(coarse.b() + padded(coarse.rows()));
+    restriction.sweep<false>(Region::inner, residual, Store{coarse.b()});
+    halo.finish_sum(coarse.b());
+  }
+
+  void prolong_from(const Smoother& coarse, float* x) const {
+    float* ghosts = coarse.x() + padded(coarse.rows());
+    halo.start(coarse.x(), ghosts);
+    prolongation.sweep<false>(Region::inner, coarse.x(), Add{x});
+    halo.finish(ghosts);
+    prolongation.sweep<false>(Region::outer, coarse.x(), Add{x});
+  }
+
+  Halo<float> halo;
+  SlicedMatrix restriction;
+  SlicedMatrix prolongation;
+};
+
+/// How to scale a matrix so that its rows are positive and comparable, and near 1.
+struct Scaling {
+  double overall = 1;
+  bool is_by_row = false;
+  HostArray<double> by_row;
+};
+
+Scaling choose_scaling(const Matrix& matrix) {
+  enum Count { rows, negative, faces, lopsided, exponents, counts };
+  double sums[counts] = {};
+  sums[rows] = matrix.rows;
+  for (int row = 0; row < matrix.rows; ++row) sums[negative] += matrix.diagonal(row) < 0 ? 1 : 0;
+  constexpr int sample = 16;
+  for (int row = 0; row < matrix.rows; row += sample) {
+    if (matrix.diagonal(row) != 0)
+      sums[exponents] += std::min(sample, matrix.rows - row) * std::ilogb(matrix.diagonal(row));
+  }
+  // Rows multiplied by arbitrary factors show as faces whose two entries are far apart, in both directions.
+  for (int face = 0; !matrix.symmetric && face < matrix.faces(); ++face) {
+    const auto [small, large] = std::minmax({std::abs(matrix.upper(face)), std::abs(matrix.lower(face))});
+    sums[faces] += 1;
+    sums[lopsided] += small > 0 && large > 30 * small ? 1 : 0;
+  }
+  matrix.comm.reduce(Reduction::sum, sums, counts);
+  const bool mixed_signs = sums[negative] > 0 && sums[negative] < sums[rows];
+  const bool equilibrate = sums[lopsided] > 0;
+  Scaling scaling;
+  if (!equilibrate) scaling.overall = std::exp2(-std::round(sums[exponents] / std::max(sums[rows], 1.0)));
+  if (!mixed_signs && !equilibrate) {
+    if (sums[negative] > 0) scaling.overall = -scaling.overall;
+    return scaling;
+  }
+  scaling.is_by_row = true;
+  scaling.by_row = allocate_host<double>("plenum::sparse::row_scales", matrix.rows);
+  for (int row = 0; row < matrix.rows; ++row) {
+    const double diagonal = matrix.diagonal(row);
+    scaling.by_row(row) = equilibrate && diagonal != 0 ? 1 / diagonal : std::copysign(1.0, diagonal);
+  }
+  return scaling;
+}
+
+void load(int rows, double scale, const double* row_scales, const double* r, float* b) {
+  if (row_scales == nullptr) return assign({rows}, scale, r, b);
+  for_each(
+      "plenum::sparse::scale_rows", {rows},
+      KOKKOS_LAMBDA(At at) { b[at.i] = static_cast<float>(scale * row_scales[at.i] * r[at.i]); });
+}
+
+}  // namespace
+
+struct Amg::Level {
+  Smoother smoother;
+  std::optional<Transfer> transfer;
+  std::optional<GalerkinProduct> product;
+  /// On the last level, if that is small and on one rank.
+  std::optional<SlicedMatrix> inverse;
+
+  void invert(const Csr& matrix, double scale) {
+    inverse.emplace(SlicedMatrix::Source{dense_inverse(matrix), matrix.rows, matrix.rows, 1 / scale});
+  }
+};
+
+Amg::Amg(const Matrix& matrix, const Options& options) : options_(options) {
+  const Communicator& comm = matrix.comm;
+  const Scaling scaling = choose_scaling(matrix);
+  scale_ = scaling.overall;
+  row_scales_ = on_device(scaling.by_row);
+  scales_rows_ = scaling.is_by_row;
+  const Ghosts ghosts(matrix);
+  Operator current{rows_of(matrix, ghosts, scaling.by_row.data()), ghosts};
+  GlobalIndex rows = matrix.global_rows;
+  int rank_stride = 1;
+  int spare = 0;
+  while (true) {
+    const bool is_dense = rows <= dense_rows && options.max_levels > 1 && comm.max(current.ghosts.size()) == 0;
+    std::optional<Prolongator> prolongator;
+    if (!is_dense && levels() + 1 < options.max_levels) {
+      const bool plain = options.plain_first_level && levels_.empty() && rows >= plain_rows_per_rank * comm.size();
+      prolongator = make_prolongator(current, diagonal_of(current.csr).data(),
+                                     plain ? Coarsening::plain : Coarsening::smoothed, rank_stride);
+      const bool stalled =
+          10 * prolongator->global_coarse_rows > 9 * rows && prolongator->rank_stride == rank_stride && !plain;
+      if (prolongator->global_coarse_rows == 0 || stalled) prolongator.reset();
+    }
+    Level& level = levels_.emplace_back(Level{{current, scale_, spare}, {}, {}, {}});
+    if (is_dense) level.invert(current.csr, scale_);
+    if (!prolongator) return;
+    level.product.emplace(current.csr, *prolongator);
+    current = level.product->result();
+    level.transfer.emplace(*prolongator, level.product->restriction);
+    if (!options.refreshable) level.product.reset();
+    rows = prolongator->global_coarse_rows;
+    rank_stride = prolongator->rank_stride;
+    spare = prolongator->ghosts.size();
+  }
+}
+
+Amg::~Amg() = default;
+
+int Amg::levels() const { return static_cast<int>(levels_.size()); }
+
+void Amg::refresh(const Matrix& matrix) {
+  const Scaling scaling = choose_scaling(matrix);
+  scale_ = scaling.overall;
+  row_scales_ = on_device(scaling.by_row);
+  scales_rows_ = scaling.is_by_row;
+  Csr current = rows_of(matrix, Ghosts(matrix), scaling.by_row.data());
+  for (Level& level : levels_) {
+    level.smoother.set_values(current, scale_);
+    if (level.inverse) level.invert(current, scale_);
+    if (!level.transfer) break;
+    level.product.value().update(current);
+    current = level.product->result().csr;
+  }
+}
+
+void Amg::cycle(std::size_t depth) {
+  Level& level = levels_[depth];
+  Smoother& smoother = level.smoother;
+  if (level.inverse) return level.inverse->sweep<false>(Region::inner, smoother.b(), Store{smoother.x()});
+  smoother.smooth_from_zero(degree);
+  if (!level.transfer) return;
+  const Smoother& coarse = levels_[depth + 1].smoother;
+  level.transfer->restrict_to(coarse, smoother.residual());
+  cycle(depth + 1);
+  level.transfer->prolong_from(coarse, smoother.x());
+  smoother.smooth(degree);
+}
+
+// The float matrix differs from the true one by a part in ten million of each flux, which can be a few hundred times
+// the right-hand side.
+krylov::Result Amg::solve_by_cg(const Communicator& comm, const double* r, double size, double* x,
+                                const krylov::Stopping& stop) {
+  constexpr double float_reach = 3e-5;
+  Smoother& finest = levels_.front().smoother;
+  const Shape shape{finest.rows()};
+  if (directions_.size() == 0) directions_ = allocate<float>("plenum::sparse::direction", 2 * finest.vector_size());
+  assign(shape, 1 / size, r, finest.b());
+  krylov::CgVectors<float, double> vectors{finest.b(), directions_.data(), x, size * scale_};
+  float* product = directions_.data() + finest.vector_size();
+  const auto A = [&](float* p) {
+    finest.multiply(p, product);
+    return product;
+  };
+  const auto M = [&](const float* /*r*/, double /*norm*/) {
+    cycle(0);
+    return finest.x();
+  };
+  const double wanted = stop.target / size;
+  const double target = wanted >= float_reach ? wanted : std::max(float_reach, 0.3 * std::sqrt(wanted));
+  krylov::Result result =
+      krylov::flexible_cg(krylov::PlainSpace<float>{comm, shape, {}}, A, M, vectors, 1, {target, stop.max_iterations});
+  result.residual *= size;
+  return result;
+}
+
+void Amg::apply(const double* r, double size, double* z) {
+  const Smoother& finest = levels_.front().smoother;
+  load(finest.rows(), 1 / size, row_scales_.size() > 0 ? row_scales_.data() : nullptr, r, finest.b());
+  cycle(0);
+  assign({finest.rows()}, size * scale_, finest.x(), z);
+}
+
+}  // namespace plenum::sparse

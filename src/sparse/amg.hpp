@@ -1,0 +1,54 @@
+// Aggregation multigrid in float: plain on the finest level of a large matrix, and smoothed below.
+#pragma once
+#include <plenum/sparse/detail/iteration.hpp>
+
+namespace plenum::sparse {
+
+/// For matrices that act like diffusion, singular or not. The diagonal may have either sign. All calls that compute
+/// are collective. The hierarchy is built on the host, and cycles run in device memory.
+class Amg : public detail::Approximation {
+ public:
+  struct Options {
+    /// Keeps what refresh() needs, which about doubles the memory.
+    bool refreshable = false;
+    /// With one level, this is a Chebyshev preconditioner.
+    int max_levels = 25;
+    /// Without it, a large matrix takes fewer cycles, but each of them and the set-up cost much more.
+    bool plain_first_level = true;
+  };
+
+  Amg(const Matrix& matrix, const Options& options);
+  ~Amg() override;
+
+  /// For new values on the same pattern: keeps the prolongators, and computes the coarse matrices again.
+  void refresh(const Matrix& matrix);
+  [[nodiscard]] bool refreshable() const { return options_.refreshable; }
+
+  /// One V-cycle, which is symmetric if the matrix is.
+  void apply(const double* r, double size, double* z) override;
+
+  /// CG on the hierarchy's own float matrix, which must be symmetric and current, summing x in double. It is an
+  /// Iteration's improve(), at half the cost of CG in double round apply().
+  krylov::Result solve_by_cg(const Communicator& comm, const double* r, double size, double* x,
+                             const krylov::Stopping& stop);
+  [[nodiscard]] bool scales_rows() const { return scales_rows_; }
+
+  /// Smoothing steps before and after each coarse correction.
+  int degree = 2;
+  [[nodiscard]] int levels() const;
+
+ private:
+  struct Level;
+  void cycle(std::size_t depth);
+
+  Options options_;
+  std::vector<Level> levels_;
+  /// Brings the matrix into the range of float.
+  double scale_ = 1;
+  /// Empty unless the rows differ in sign or by arbitrary factors.
+  Array<double> row_scales_;
+  bool scales_rows_ = false;
+  Array<float> directions_;
+};
+
+}  // namespace plenum::sparse

@@ -1,0 +1,132 @@
+// Float matrices as the AMG cycle reads them: sixteen rows side by side, so that each SIMD lane or GPU thread takes a
+// row. Where the rows of a slice share their distances to the diagonal, as on a grid, it stores no columns.
+#pragma once
+#include <cstring>
+#include <plenum/sparse/detail/csr.hpp>
+
+namespace plenum::sparse::detail {
+
+inline constexpr int slice_rows = 16;
+
+/// Vectors are padded to whole slices. Their ghosts come after the padding.
+constexpr int padded(int rows) { return (rows + slice_rows - 1) / slice_rows * slice_rows; }
+
+struct Slice {
+  Index first_value;
+  Index first_column;
+  int first_row;
+  int length : 31;
+  /// If so, the slice has one column per entry, that of its first row.
+  unsigned banded : 1;
+};
+
+class SlicedMatrix {
+ public:
+  struct Source {
+    const Csr& csr;
+    /// Rows and columns before the ghosts'. Ghost rows are left out unless `with_ghost_rows`.
+    int own_rows;
+    int own_columns;
+    double scale = 1;
+    bool with_ghost_rows = false;
+    /// Columns from here up are left out.
+    int end_column = std::numeric_limits<int>::max();
+    bool without_diagonal = false;
+  };
+
+  SlicedMatrix() = default;
+  explicit SlicedMatrix(const Source& source);
+
+  /// Inner slices neither read nor write a ghost, so they can be done while ghosts travel.
+  enum class Region { inner, outer };
+
+  /// Calls finish(row, sum) with the sum of A(row, j) x[j], or with `Differences` of A(row, j) (x[j] - x[row]).
+  template <bool Differences, class Finish>
+  void sweep(Region region, const float* x, const Finish& finish) const;
+
+ private:
+  Array<Slice> slices_;
+  int inner_slices_ = 0;
+  Array<int> columns_;
+  Array<float> values_;
+};
+
+/// Sets sums[lane] to the sum of value (x[column] - own[lane]) for the rows that one thread takes.
+#ifdef KOKKOS_ENABLE_CUDA
+KOKKOS_INLINE_FUNCTION void sum_slice(const Slice& slice, Index lane, const int* columns, const float* values,
+                                      const float* x, const float* own, float* sums) {
+  *sums = 0;
+  for (int k = 0; k < slice.length; ++k) {
+    *sums += values[k * slice_rows + lane] *
+             (x[slice.banded != 0 ? columns[k] + lane : columns[k * slice_rows + lane]] - *own);
+  }
+}
+#else
+template <int Width, class Load>
+[[gnu::always_inline]] inline void sum_in_vectors(int length, const float* values, const Load& load, const float* own,
+                                                  float* sums) {
+  typedef float Vector __attribute__((vector_size(4 * Width), aligned(4)));  // NOLINT(modernize-use-using)
+  Vector totals[slice_rows / Width] = {};
+  for (Index k = 0; k < length; ++k) {
+    for (int lane = 0; lane < slice_rows; lane += Width, values += Width) {
+      Vector x;
+      load(k, lane, x);
+      totals[lane / Width] +=
+          *reinterpret_cast<const Vector*>(values) * (x - *reinterpret_cast<const Vector*>(own + lane));
+    }
+  }
+  std::memcpy(sums, totals, sizeof totals);
+}
+
+[[gnu::always_inline]] inline void sum_slice(const Slice& slice, Index /*lane*/, const int* columns,
+                                             const float* values, const float* x, const float* own, float* sums) {
+  if (slice.banded != 0) {
+    sum_in_vectors<8>(
+        slice.length, values,
+        [=](Index k, int lane, auto& run) { std::memcpy(&run, x + columns[k] + lane, sizeof run); }, own, sums);
+    return;
+  }
+  // Four loads into a short vector at a time beat the gather instructions.
+  const auto gather = [=](Index k, int lane, auto& four) {
+    const int* at = columns + k * slice_rows + lane;
+    four = std::decay_t<decltype(four)>{x[at[0]], x[at[1]], x[at[2]], x[at[3]]};
+  };
+  sum_in_vectors<4>(slice.length, values, gather, own, sums);
+}
+#endif
+
+template <bool Differences, class Finish>
+struct SliceSweep {
+  static constexpr int lanes = on_gpu ? 1 : slice_rows;
+  static constexpr int threads_per_slice = slice_rows / lanes;
+
+  const Slice* slices;
+  const int* columns;
+  const float* values;
+  const float* x;
+  Finish finish;
+
+  KOKKOS_FUNCTION void operator()(Index item) const {
+    const Finish local = finish;  // a copy cannot alias the vectors
+    const Slice slice = slices[item / threads_per_slice];
+    const Index first_lane = item % threads_per_slice;
+    const Index first_row = slice.first_row + first_lane;
+    const float zeros[lanes] = {};
+    float sums[lanes];
+    sum_slice(slice, first_lane, columns + slice.first_column, values + slice.first_value, x,
+              Differences ? x + first_row : zeros, sums);
+    PLENUM_SIMD()
+    for (int lane = 0; lane < lanes; ++lane) local(first_row + lane, sums[lane]);
+  }
+};
+
+template <bool Differences, class Finish>
+void SlicedMatrix::sweep(Region region, const float* x, const Finish& finish) const {
+  using Sweep = SliceSweep<Differences, Finish>;
+  const Index first = region == Region::inner ? 0 : inner_slices_;
+  const Index count = region == Region::inner ? inner_slices_ : static_cast<Index>(slices_.size()) - first;
+  for_each_index("plenum::sparse::sweep", count * Sweep::threads_per_slice,
+                 Sweep{slices_.data() + first, columns_.data(), values_.data(), x, finish});
+}
+
+}  // namespace plenum::sparse::detail

@@ -1,0 +1,125 @@
+#include <plenum/krylov/chebyshev.hpp>
+#include <plenum/sparse/detail/smoother.hpp>
+
+namespace plenum::sparse::detail {
+namespace {
+
+// Below this, a weight would overflow.
+constexpr double least_magnitude = 1e-36;
+
+struct Residual {
+  const float* b;
+  const float* row_sums;
+  const float* x;
+
+  KOKKOS_FUNCTION float operator()(Index row, float couplings) const {
+    return b[row] - row_sums[row] * x[row] - couplings;
+  }
+};
+
+struct StoreResidual {
+  Residual residual;
+  float* out;
+
+  KOKKOS_FUNCTION void operator()(Index row, float couplings) const { out[row] = residual(row, couplings); }
+};
+
+struct StoreProduct {
+  const float* row_sums;
+  const float* x;
+  float* out;
+
+  KOKKOS_FUNCTION void operator()(Index row, float couplings) const { out[row] = row_sums[row] * x[row] + couplings; }
+};
+
+/// Overwrites the iterate before x with the one after it.
+struct Step {
+  Residual residual;
+  const float* weights;
+  float keep;
+  float take;
+  /// 0 where the iterate before is zero or does not count, and so may hold anything.
+  float has_previous;
+  float* previous;
+
+  KOKKOS_FUNCTION void operator()(Index row, float couplings) const {
+    const float x = residual.x[row];
+    previous[row] =
+        x + keep * (x - (has_previous != 0 ? previous[row] : 0)) + take * weights[row] * residual(row, couplings);
+  }
+};
+
+void first_step(int rows, float take, const float* weights, const float* b, float* x) {
+  for_each(
+      "plenum::sparse::first_step", {rows}, KOKKOS_LAMBDA(At at) { x[at.i] = take * weights[at.i] * b[at.i]; });
+}
+
+}  // namespace
+
+Smoother::Smoother(const Operator& matrix, double scale, int spare) : rows_(matrix.csr.rows), halo_(matrix.ghosts) {
+  set_values(matrix.csr, scale);
+  const int size = padded(rows_) + padded(std::max(spare, matrix.ghosts.size()) + 1);
+  b_ = allocate<float>("plenum::sparse::level_b", size);
+  x_ = allocate<float>("plenum::sparse::level_x", size);
+  previous_ = allocate<float>("plenum::sparse::level_previous", size);
+}
+
+void Smoother::set_values(const Csr& matrix, double scale) {
+  couplings_ = {};
+  SlicedMatrix::Source source{matrix, rows_, rows_, scale};
+  source.without_diagonal = true;
+  couplings_ = SlicedMatrix(source);
+  const HostArray<float> row_sums = allocate_host<float>("plenum::sparse::row_sums", padded(rows_));
+  const HostArray<float> weights = allocate_host<float>("plenum::sparse::weights", padded(rows_));
+  for_each_part("plenum::sparse::row_sums", host_parts(rows_), [&](int /*part*/, int begin, int end) {
+    for (int row = begin; row < end; ++row) {
+      double sum = 0;
+      double magnitude = 0;
+      for (Index k = matrix.starts(row); k < matrix.starts(row + 1); ++k) {
+        sum += matrix.values(k);
+        magnitude += std::abs(scale * matrix.values(k));
+      }
+      row_sums(row) = static_cast<float>(scale * sum);
+      weights(row) = magnitude > least_magnitude ? static_cast<float>(1 / magnitude) : 0;
+    }
+  });
+  for (int row = rows_; row < padded(rows_); ++row) row_sums(row) = weights(row) = 0;
+  row_sums_ = on_device(row_sums);
+  weights_ = on_device(weights);
+}
+
+template <class Finish>
+void Smoother::sweep(float* x, const Finish& finish) const {
+  float* ghosts = x + padded(rows_);
+  halo_.start(x, ghosts);
+  couplings_.sweep<true>(SlicedMatrix::Region::inner, x, finish);
+  halo_.finish(ghosts);
+  couplings_.sweep<true>(SlicedMatrix::Region::outer, x, finish);
+}
+
+void Smoother::multiply(float* x, float* y) const { sweep(x, StoreProduct{row_sums_.data(), x, y}); }
+
+void Smoother::smooth_from_zero(int degree) {
+  first_step(rows_, static_cast<float>(krylov::chebyshev_step(0, 1).take), weights_.data(), b(), x());
+  smooth(degree, 1);
+}
+
+void Smoother::smooth(int degree, int first_step) {
+  for (int step = first_step; step < degree; ++step) {
+    const auto [keep, take] = krylov::chebyshev_step(step, 1);
+    sweep(x(), Step{{b(), row_sums_.data(), x()},
+                    weights_.data(),
+                    static_cast<float>(keep),
+                    static_cast<float>(take),
+                    step > first_step ? 1.0F : 0.0F,
+                    previous_.data()});
+    std::swap(x_, previous_);
+  }
+}
+
+const float* Smoother::residual() {
+  sweep(x(), StoreResidual{{b(), row_sums_.data(), x()}, previous_.data()});
+  return previous_.data();
+}
+
+}  // namespace plenum::sparse::detail

@@ -1,0 +1,45 @@
+// One level's matrix in float, and Chebyshev smoothing with it.
+#pragma once
+#include <plenum/sparse/detail/sliced_matrix.hpp>
+
+namespace plenum::sparse::detail {
+
+/// The matrix is kept as its off-diagonal entries and its row sums, and applied to differences. Rounding to float then
+/// changes each coupling by a part in ten million, and leaves nearly constant vectors as cheap as they were.
+class Smoother {
+ public:
+  /// For `scale` times the matrix, whose diagonal must then be positive. `spare` is room for ghosts that others will
+  /// put after b and x.
+  Smoother(const Operator& matrix, double scale, int spare);
+  /// For a matrix of the same pattern.
+  void set_values(const Csr& matrix, double scale);
+
+  [[nodiscard]] int rows() const { return rows_; }
+  [[nodiscard]] float* b() const { return b_.data(); }
+  /// Smoothing moves it, so ask again afterwards.
+  [[nodiscard]] float* x() const { return x_.data(); }
+  /// `degree` steps towards A x = b.
+  void smooth_from_zero(int degree);
+  void smooth(int degree, int first_step = 0);
+  /// b - A x, valid until the next smoothing.
+  const float* residual();
+  /// y = A x, for vectors of vector_size(). It overwrites the ghosts of x.
+  void multiply(float* x, float* y) const;
+  [[nodiscard]] Index vector_size() const { return static_cast<Index>(x_.size()); }
+
+ private:
+  template <class Finish>
+  void sweep(float* x, const Finish& finish) const;
+
+  int rows_;
+  Halo<float> halo_;
+  SlicedMatrix couplings_;
+  Array<float> row_sums_;
+  /// One over the sum of each row's magnitudes. No eigenvalue of that times A exceeds 1.
+  Array<float> weights_;
+  Array<float> b_;
+  Array<float> x_;
+  Array<float> previous_;
+};
+
+}  // namespace plenum::sparse::detail
