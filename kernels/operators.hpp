@@ -117,17 +117,6 @@ struct FastDiagonalisation {
   T* out;
 };
 
-/// out = matrix in, with a dense matrix for each element.
-template <class T>
-struct ElementMatrices {
-  using Real = T;
-  Layout layout;
-  /// From pack_by_group. Per element: [row][column].
-  const T* matrices;
-  const T* in;
-  T* out;
-};
-
 /// Where value k of an element's `count` constants belongs, in an array that kernels read a group at a time.
 template <class T>
 KOKKOS_INLINE_FUNCTION Index pack_by_group(int element, int count, int k) {

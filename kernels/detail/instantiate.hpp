@@ -2,9 +2,9 @@
 #pragma once
 #include <plenum/kernels/detail/advection.hpp>
 #include <plenum/kernels/detail/derivatives.hpp>
+#include <plenum/kernels/detail/fast_diagonalisation.hpp>
 #include <plenum/kernels/detail/helmholtz.hpp>
 #include <plenum/kernels/detail/interpolation.hpp>
-#include <plenum/kernels/detail/local_solves.hpp>
 #include <plenum/kernels/detail/run.hpp>
 
 namespace plenum::kernels::detail {

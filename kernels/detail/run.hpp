@@ -21,10 +21,6 @@ Layout layout_of(const FastDiagonalisation<T>& op) {
   return op.layout;
 }
 template <class T>
-Layout layout_of(const ElementMatrices<T>& op) {
-  return op.layout;
-}
-template <class T>
 Layout layout_of(const Interpolation<T>& op) {
   return op.from;
 }
@@ -48,6 +44,4 @@ Layout layout_of(const Interpolation<T>& op) {
   X(CflRate<float>)               \
   X(CflRate<double>)              \
   X(Interpolation<double>)        \
-  X(FastDiagonalisation<double>)  \
-  X(ElementMatrices<float>)       \
-  X(ElementMatrices<double>)
+  X(FastDiagonalisation<double>)

@@ -44,17 +44,8 @@ double start(const VectorSpace<T>& space, const T* inverse_diagonal, const T* r,
 
 }  // namespace detail
 
-/// The norm that cg() stops on: sqrt(r . D^-1 r).
-template <class T>
-double diagonal_norm(const VectorSpace<T>& space, const T* inverse_diagonal, const T* r) {
-  const T* weights = space.weights;
-  return std::sqrt(space.comm.sum(sum_each(
-      "plenum::krylov::diagonal_norm", space.shape,
-      KOKKOS_LAMBDA(At at) { return r[at.i] * inverse_diagonal[at.point] * r[at.i] * weights[at.point]; })));
-}
-
 /// Solves A x = r from a zero guess, leaving the residual in r. A must be symmetric and positive (semi-)definite.
-/// Each iteration moves 10 values per unknown besides A.
+/// The residual norm is sqrt(r . D^-1 r). Each iteration moves 10 values per unknown besides A.
 template <class T, class Operator>
 Result cg(const VectorSpace<T>& space, const Operator& A, const T* inverse_diagonal, T* r, T* x, T* work,
           const Stopping& stop) {

@@ -1,31 +1,27 @@
-// The bottom of the p-multigrid cycle: Poisson's equation on the element corners, with Galerkin element matrices.
+// The bottom of the p-multigrid cycle: AMG on the Galerkin matrix of the element corners.
 #pragma once
-#include <plenum/krylov/vectors.hpp>
+#include <memory>
 #include <plenum/sem/constraints.hpp>
+#include <plenum/sparse/amg.hpp>
 
 namespace plenum::sem {
 
-/// Takes the constant off a field of a singular problem, or off its right-hand side.
-template <class T>
-void remove_constant(const Communicator& comm, Shape shape, const float* shares, T* field);
-
 class CoarseSolver {
  public:
-  CoarseSolver(const Space& space, const mesh::Mesh& mesh, const std::vector<bool>& fixed_boundaries, bool singular);
+  CoarseSolver(const Space& space, const mesh::Mesh& mesh, const std::vector<bool>& fixed_boundaries);
 
-  /// Approximate, and not linear in r, which it overwrites.
-  void solve(float* r, float* x) const;
+  /// One V-cycle, on fields of `layout`. It ignores r at fixed corners, and leaves x zero there.
+  void solve(const float* r, float* x) const;
 
   Layout layout;
   GatherScatter gather_scatter;
-  Constraints constraints;
 
  private:
-  krylov::VectorSpace<float> vectors_;
-  bool singular_;
-  Array<float> matrices_;
-  Array<float> inverse_diagonal_;
-  Array<float> work_;
+  /// The copy of a corner that stands for each of this rank's rows.
+  Array<LocalIndex> places_;
+  std::unique_ptr<sparse::Amg> amg_;
+  Array<double> residual_;
+  Array<double> solution_;
 };
 
 }  // namespace plenum::sem

@@ -41,6 +41,18 @@ void judge_projection(const krylov::Result& result, SolutionHistory& history) {
   history.rest = rest;
 }
 
+// Takes the constant off the right-hand side of a singular problem.
+void remove_constant(const Communicator& comm, Shape shape, const float* shares, double* field) {
+  double sums[2];
+  sum_each(
+      "plenum::sem::constant", shape, 2,
+      KOKKOS_LAMBDA(At at) { return shares[at.i] * (at.pass == 0 ? field[at.i] : 1); }, sums);
+  comm.reduce(Reduction::sum, sums, 2);
+  const double mean = sums[0] / sums[1];
+  for_each(
+      "plenum::sem::remove_constant", shape, KOKKOS_LAMBDA(At at) { field[at.i] -= shares[at.i] > 0 ? mean : 0; });
+}
+
 struct Norms {
   double residual;
   double solution;
@@ -78,7 +90,7 @@ EllipticSolver::EllipticSolver(const Space& space, const mesh::Mesh& mesh, const
     : EllipticSolver(space, 1,
                      Constraints(space.layout, space.gather_scatter, space.boundary_faces, fixed_boundaries)) {
   singular_ = !fixes_any(space, fixed_boundaries);
-  multigrid_ = std::make_unique<Multigrid>(space, mesh, fixed_boundaries, singular_);
+  multigrid_ = std::make_unique<Multigrid>(space, mesh, fixed_boundaries);
 }
 
 void EllipticSolver::set_coefficients(Coefficients coefficients) {

@@ -150,13 +150,9 @@ class Multigrid::Level {
   double spectral_bound_ = 1;
 };
 
-Multigrid::Multigrid(const Space& space, const mesh::Mesh& mesh, const std::vector<bool>& fixed_boundaries,
-                     bool singular)
-    : coarse_(space, mesh, fixed_boundaries, singular) {
-  if (space.layout.n == 2) {
-    coarse_residual_ = allocate<float>("plenum::sem::coarse_residual", space.points());
-    return;
-  }
+Multigrid::Multigrid(const Space& space, const mesh::Mesh& mesh, const std::vector<bool>& fixed_boundaries)
+    : coarse_(space, mesh, fixed_boundaries) {
+  if (space.layout.n == 2) return;
   Array<double> stiffness = space.double_geometry->nodal_stiffness();
   const std::vector<Box> boxes = element_boxes(space, stiffness.data(), fixed_boundaries);
   levels_.emplace_back(space, *space.float_geometry, space.gather_scatter, fixed_boundaries, boxes);
@@ -171,22 +167,15 @@ Multigrid::Multigrid(const Space& space, const mesh::Mesh& mesh, const std::vect
 Multigrid::~Multigrid() = default;
 
 void Multigrid::cycle(std::size_t depth, const float* r, float* x) const {
-  if (levels_.empty()) {
-    assign(coarse_.layout.shape(), 1, r, coarse_residual_.data());
-    return coarse_.solve(coarse_residual_.data(), x);
-  }
+  if (depth == levels_.size()) return coarse_.solve(r, x);
   const Level& level = levels_[depth];
   const bool last = depth + 1 == levels_.size();
   float* coarser_residual = level.coarser_residual.data();
   level.smooth(r, x);
   (last ? coarse_.gather_scatter : levels_[depth + 1].gather_scatter)
       .sum_after([&](ElementRange range) { level.restrict_residual(range); }, 1, coarser_residual);
-  (last ? coarse_.constraints : levels_[depth + 1].constraints).apply(level.coarser.shape(), coarser_residual);
-  if (last) {
-    coarse_.solve(coarser_residual, level.coarser_solution.data());
-  } else {
-    cycle(depth + 1, coarser_residual, level.coarser_solution.data());
-  }
+  if (!last) levels_[depth + 1].constraints.apply(level.coarser.shape(), coarser_residual);
+  cycle(depth + 1, coarser_residual, level.coarser_solution.data());
   level.add_coarser_solution(x);
 }
 

@@ -8,7 +8,7 @@ namespace plenum::sem {
 class Multigrid {
  public:
   /// For the stiffness matrix of `space`, with zero values on the marked boundaries.
-  Multigrid(const Space& space, const mesh::Mesh& mesh, const std::vector<bool>& fixed_boundaries, bool singular);
+  Multigrid(const Space& space, const mesh::Mesh& mesh, const std::vector<bool>& fixed_boundaries);
   Multigrid(const Multigrid&) = delete;
   Multigrid& operator=(const Multigrid&) = delete;
   ~Multigrid();
@@ -22,7 +22,6 @@ class Multigrid {
 
   std::vector<Level> levels_;
   CoarseSolver coarse_;
-  Array<float> coarse_residual_;
 };
 
 }  // namespace plenum::sem

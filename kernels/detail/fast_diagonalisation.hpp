@@ -1,4 +1,3 @@
-// The kernels with a matrix of their own for each element.
 #pragma once
 #include <plenum/kernels/detail/kernel.hpp>
 
@@ -57,29 +56,6 @@ struct Kernel<FastDiagonalisation<T>, Dim, Extent> {
     team.each(planes.size(), [&](Index column) {
       contract_dense<false>(vectors(Dim - 1), n, strided(modes + column, pitch),
                             [&](Index k, Pack<T> value) { out.set(k * planes.size() + column, value); });
-    });
-  }
-};
-
-template <class T, int Dim, class Extent>
-struct Kernel<ElementMatrices<T>, Dim, Extent> {
-  static constexpr const char* label = "plenum::kernels::element_matrices";
-  ElementMatrices<T> op;
-  Planes<Dim, Extent> planes;
-
-  [[nodiscard]] int scratch_size() const { return planes.nodes(); }
-
-  KOKKOS_FUNCTION void operator()(const Team& team, int group) const {
-    const int nodes = planes.nodes();
-    const Nodes<const T> in(op.in, nodes, group);
-    const Nodes<T> out(op.out, nodes, group);
-    auto* values = team.scratch<Pack<T>>();
-    team.each(nodes, [&](Index node) { values[node] = in[node]; });
-    team.each(nodes, [&](Index row) {
-      const Pack<T>* entries = packs(op.matrices) + (Index{group} * nodes + row) * nodes;
-      Pack<T> sum{};
-      for (int column = 0; column < nodes; ++column) sum += entries[column] * values[column];
-      out.set(row, sum);
     });
   }
 };
