@@ -56,6 +56,44 @@ CLI::App* add_mesh_info(CLI::App& program, MeshArguments& arguments) {
   return command;
 }
 
+// An option that takes the name of an enumerator, up to `last`.
+template <class Enum>
+void add_choice(CLI::App& command, const char* option, Enum& choice, Enum last) {
+  std::vector<std::string> names;
+  for (int i = 0; i <= static_cast<int>(last); ++i) names.push_back(name(static_cast<Enum>(i)));
+  const std::string known = fmt::format("{}", fmt::join(names, ", "));
+  const auto choose = [=, &choice](const std::string& word) {
+    const auto found = std::find(names.begin(), names.end(), expression::lower_case(word));
+    if (found == names.end()) throw CLI::ValidationError(option, fmt::format("'{}' is not one of {}", word, known));
+    choice = static_cast<Enum>(found - names.begin());
+  };
+  command.add_option_function<std::string>(option, choose, "One of " + known)->type_name("NAME");
+}
+
+void add_file(CLI::App& command, const char* option, std::optional<std::string>& path, const char* purpose) {
+  const auto keep = [option, &path](const std::string& word) {
+    if (word.empty()) throw CLI::ValidationError(option, "the file name is empty");
+    path = word;
+  };
+  command.add_option_function<std::string>(option, keep, purpose)->type_name("FILE");
+}
+
+CLI::App* add_solve(CLI::App& program, SolveArguments& arguments) {
+  CLI::App* command = add_command(program, "solve", "Solve a sparse linear system A x = b",
+                                  "plenum solve A.mtx --rhs b.mtx --tolerance 1e-10 --output x.mtx");
+  sparse::Settings& settings = arguments.settings;
+  command->add_option("MATRIX", arguments.matrix, "A, as a Matrix Market file")->required()->type_name("");
+  add_file(*command, "--rhs", arguments.rhs, "b (default: A times a fixed random vector)");
+  add_file(*command, "--output", arguments.output, "Where to write x");
+  command->add_option("--tolerance", settings.tolerance, "The largest |b - A x| / |b| to accept")
+      ->capture_default_str();
+  add_choice(*command, "--method", settings.method, sparse::Method::gmres);
+  add_choice(*command, "--preconditioner", settings.preconditioner, sparse::Preconditioner::direct);
+  command->add_option("--degree", settings.degree, "Of the Chebyshev smoother or preconditioner (default: automatic)");
+  command->add_option("--max-iterations", settings.max_iterations, "When to give up")->capture_default_str();
+  return command;
+}
+
 CLI::App* add_bench(CLI::App& program, std::string& name) {
   CLI::App* command =
       add_command(program, "bench", "Time the kernels against the machine's limits", "plenum bench mxf");
@@ -87,6 +125,7 @@ Report execute(const Communicator& comm, int argc, const char* const* argv, std:
   RunArguments run_arguments;
   CaseArguments check_arguments;
   MeshArguments mesh_arguments;
+  SolveArguments solve_arguments;
   std::string benchmark;
 
   CLI::App program("Plenum: incompressible flow by spectral elements", "plenum");
@@ -96,6 +135,7 @@ Report execute(const Communicator& comm, int argc, const char* const* argv, std:
   const CLI::App* run = add_run(program, run_arguments);
   const CLI::App* check = add_check(program, check_arguments);
   const CLI::App* mesh_info = add_mesh_info(program, mesh_arguments);
+  const CLI::App* solve = add_solve(program, solve_arguments);
   const CLI::App* bench = add_bench(program, benchmark);
   try {
     program.parse(argc, argv);
@@ -110,8 +150,9 @@ Report execute(const Communicator& comm, int argc, const char* const* argv, std:
   if (run->parsed()) return run_command(comm, run_arguments, progress);
   if (check->parsed()) return check_command(comm, check_arguments);
   if (mesh_info->parsed()) return mesh_info_command(comm, mesh_arguments);
+  if (solve->parsed()) return solve_command(comm, solve_arguments);
   if (bench->parsed()) return bench_command(comm, benchmark);
-  fail_usage(program, "give a subcommand: run, check, mesh info or bench");
+  fail_usage(program, "give a subcommand: run, check, mesh info, solve or bench");
 }
 
 }  // namespace plenum::app

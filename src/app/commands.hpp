@@ -1,8 +1,10 @@
 // The subcommands. Each is collective, and returns what to print.
 #pragma once
 #include <cstdio>
+#include <optional>
 #include <plenum/core/communicator.hpp>
 #include <plenum/mesh/settings.hpp>
+#include <plenum/sparse/settings.hpp>
 
 namespace plenum::app {
 
@@ -30,9 +32,17 @@ struct MeshArguments {
   int order = 0;
 };
 
+struct SolveArguments {
+  std::string matrix;
+  std::optional<std::string> rhs;
+  std::optional<std::string> output;
+  sparse::Settings settings;
+};
+
 Report run_command(const Communicator& comm, const RunArguments& arguments, std::FILE* progress);
 Report check_command(const Communicator& comm, const CaseArguments& arguments);
 Report mesh_info_command(const Communicator& comm, const MeshArguments& arguments);
+Report solve_command(const Communicator& comm, const SolveArguments& arguments);
 Report bench_command(const Communicator& comm, const std::string& name);
 Report version_command();
 
