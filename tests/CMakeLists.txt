@@ -17,10 +17,23 @@ endif()
 add_executable(all_tests EXCLUDE_FROM_ALL)
 target_link_libraries(all_tests PRIVATE plenum_test_support)
 
-# plenum_add_test(NAME SOURCES ... LINK ... [RANKS 1 2 3]) builds test_NAME and runs it at each rank count.
 # One rank gets two threads and several get one each, so both kinds of parallelism are covered.
+function(plenum_run_test name ranks program filter label)
+  set(threads 2)
+  set(launcher)
+  if(ranks GREATER 1)
+    set(threads 1)
+    set(launcher ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks})
+  endif()
+  add_test(NAME ${name}.${ranks} COMMAND ${launcher} $<TARGET_FILE:${program}> --gtest_filter=${filter})
+  set_tests_properties(${name}.${ranks} PROPERTIES
+    LABELS "${label}" TIMEOUT 900 PROCESSORS 2 ENVIRONMENT "${PLENUM_TEST_ENVIRONMENT};OMP_NUM_THREADS=${threads}")
+endfunction()
+
+# plenum_add_test(NAME SOURCES ... LINK ... [RANKS 1 2 3] [LONG PATTERN...]) builds test_NAME and runs it at each rank
+# count. GoogleTests that match a LONG pattern run apart, with the label "long".
 function(plenum_add_test name)
-  cmake_parse_arguments(arg "" "" "SOURCES;LINK;RANKS" ${ARGN})
+  cmake_parse_arguments(arg "" "" "SOURCES;LINK;RANKS;LONG" ${ARGN})
   add_executable(test_${name} ${arg_SOURCES})
   target_link_libraries(test_${name} PRIVATE plenum_test_support ${arg_LINK})
   target_compile_options(test_${name} PRIVATE -Wall -Wextra)
@@ -29,17 +42,12 @@ function(plenum_add_test name)
   if(NOT arg_RANKS OR NOT PLENUM_MPI)
     set(arg_RANKS 1)
   endif()
+  list(JOIN arg_LONG ":" long)
   foreach(ranks IN LISTS arg_RANKS)
-    if(ranks EQUAL 1)
-      add_test(NAME ${name}.1 COMMAND test_${name})
-      set(threads 2)
-    else()
-      add_test(NAME ${name}.${ranks}
-        COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} $<TARGET_FILE:test_${name}>)
-      set(threads 1)
+    plenum_run_test(${name} ${ranks} test_${name} "*-${long}" "")
+    if(arg_LONG)
+      plenum_run_test(${name}.long ${ranks} test_${name} "${long}" long)
     endif()
-    set_tests_properties(${name}.${ranks} PROPERTIES
-      TIMEOUT 900 PROCESSORS 2 ENVIRONMENT "${PLENUM_TEST_ENVIRONMENT};OMP_NUM_THREADS=${threads}")
   endforeach()
 endfunction()
 

@@ -3,7 +3,14 @@ if(PLENUM_MPI)
   list(APPEND environment "PLENUM_LAUNCHER=${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG}")
 endif()
 
-foreach(name IN ITEMS bad_input cases commands fields run solve solve_bad_input)
+set(names bad_input cases commands fields run solve solve_bad_input)
+# Only such a build runs whole cases in seconds, and takes the memory that `plenum check` predicts.
+if(CMAKE_BUILD_TYPE STREQUAL "Release" AND 7 IN_LIST PLENUM_ORDERS
+   AND NOT PLENUM_DEVICE_LAYOUT AND NOT "CUDA" IN_LIST Kokkos_DEVICES)
+  list(APPEND names full_runs)
+endif()
+
+foreach(name IN LISTS names)
   add_test(NAME app.${name}
     COMMAND ${PLENUM_PYTHON} -m pytest -q -rs -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py)
   set_tests_properties(app.${name} PROPERTIES TIMEOUT 900 PROCESSORS 2 ENVIRONMENT "${environment}")
@@ -11,3 +18,6 @@ foreach(name IN ITEMS bad_input cases commands fields run solve solve_bad_input)
     set_tests_properties(app.${name} PROPERTIES DISABLED ON)
   endif()
 endforeach()
+if(TEST app.full_runs)
+  set_tests_properties(app.full_runs PROPERTIES LABELS long)
+endif()

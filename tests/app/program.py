@@ -38,19 +38,21 @@ step = 0.01
 """
 
 
-def plenum(*arguments: str | Path, ranks: int = 1, status: int = 0) -> subprocess.CompletedProcess[str]:
+def plenum(
+    *arguments: str | Path, ranks: int = 1, threads: int = 1, status: int = 0
+) -> subprocess.CompletedProcess[str]:
     launcher = os.environ.get("PLENUM_LAUNCHER", "").split()
     if ranks > 1 and not launcher:
         pytest.skip("built without MPI")
     command = [*([*launcher, str(ranks)] if ranks > 1 else []), os.environ["PLENUM_PROGRAM"], *arguments]
-    environment = os.environ | {"OMP_NUM_THREADS": "1"}
+    environment = os.environ | {"OMP_NUM_THREADS": str(threads)}
     result = subprocess.run(command, capture_output=True, text=True, errors="replace", timeout=300, env=environment)
     assert result.returncode == status, result.stdout + result.stderr
     return result
 
 
-def report(*arguments: str | Path, ranks: int = 1) -> Any:
-    return json.loads(plenum(*arguments, "--json", ranks=ranks).stdout)
+def report(*arguments: str | Path, ranks: int = 1, threads: int = 1) -> Any:
+    return json.loads(plenum(*arguments, "--json", ranks=ranks, threads=threads).stdout)
 
 
 def failure(*arguments: str | Path, ranks: int = 1, status: int = 2) -> str:

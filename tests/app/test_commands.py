@@ -43,12 +43,9 @@ def test_errors_stay_off_standard_output() -> None:
     assert plenum("run", "absent.toml", status=2).stdout == ""
 
 
-def test_check_runs_nothing_and_predicts_enough_memory() -> None:
-    arguments = [CASES / "taylor_green", *settings("parameters.n=6", "time.steps=3")]
-    checked = report("check", *arguments)
-    assert checked["elements"] == 6**3
+def test_check_runs_nothing() -> None:
+    assert report("check", CASES / "taylor_green", *settings("parameters.n=6"))["elements"] == 6**3
     assert list(Path().iterdir()) == []
-    assert 1 <= checked["predicted_memory_bytes"] / report("run", *arguments)["peak_memory_bytes"] < 2
 
 
 @pytest.mark.parametrize("ranks", [1, 3])

@@ -1,6 +1,7 @@
 """What a run reports, against a flow that is known exactly."""
 
 import json
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
@@ -32,6 +33,13 @@ def test_monitors_are_sampled_and_summed_up() -> None:
     assert summary["monitors"]["peak_dissipation"] == rows[0]["dissipation"]
     assert summary["monitors"]["peak_dissipation_time"] == 0
     assert "errors" not in summary
+    decays = {
+        (before["time"] + after["time"]) / 2: (before["kinetic_energy"] - after["kinetic_energy"])
+        / (after["time"] - before["time"])
+        for before, after in pairwise(rows)
+    }
+    peak = (summary["monitors"]["peak_energy_decay_time"], summary["monitors"]["peak_energy_decay"])
+    assert peak == pytest.approx(max(decays.items(), key=lambda item: item[1]))
 
 
 def test_iterations_are_means_per_solve() -> None:

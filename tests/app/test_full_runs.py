@@ -1,0 +1,50 @@
+"""Shipped cases at their real size, against published values."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+from program import CASES, report, settings
+from pymech.neksuite import readnek
+
+
+def test_taylor_green_dissipates_as_the_spectral_reference_does() -> None:
+    monitors = report("run", CASES / "taylor_green", *settings("output.fields=false"), threads=2)["monitors"]
+    assert monitors["peak_energy_decay"] == pytest.approx(0.012857528, rel=0.05)
+    assert monitors["peak_energy_decay_time"] == pytest.approx(8.97, rel=0.05)
+
+
+def test_laminar_pipe_gives_f_re_of_64() -> None:
+    bulk = report("run", CASES / "laminar_pipe")["monitors"]["mean_velocity_z"]
+    diameter, viscosity, force = 1, 0.1, 3.2
+    friction_factor = 2 * force * diameter / bulk**2
+    assert friction_factor * bulk * diameter / viscosity == pytest.approx(64, abs=1e-3)
+
+
+def test_ranks_and_threads_agree_to_the_solver_tolerance() -> None:
+    changes = settings("mesh.pipe.elements_along=3", "time.steps=6", "output.fields_every_time=100")
+    changes += settings("solver.pressure_tolerance=1e-8", "solver.velocity_tolerance=1e-8")
+
+    def last_velocity(ranks: int, threads: int) -> np.ndarray:
+        report("run", CASES / "pipe", *changes, "--overwrite", ranks=ranks, threads=threads)
+        return np.array([element.vel for element in readnek("pipe.out/fields0.f00002").elem])
+
+    expected = last_velocity(1, 1)
+    for ranks, threads in [(1, 2), (2, 1), (3, 1), (2, 2)]:
+        np.testing.assert_allclose(last_velocity(ranks, threads), expected, rtol=0, atol=1e-8)
+
+
+@pytest.mark.parametrize(
+    ("case", "change", "least", "most"),
+    [
+        ("pipe", "mesh.transform=[x + 0.1*sin(k*z)*(1 + y^2), y + 0.1*cos(k*z)*(1 + x^2), z]", 0.9, 1.5),
+        ("taylor_green", "parameters.n=6", 1, 2),
+    ],
+    ids=["curved along every axis", "affine"],
+)
+def test_check_predicts_the_memory_of_a_run(case: str, change: str, least: float, most: float) -> None:
+    arguments: list[str | Path] = [CASES / case, *settings(change, "time.steps=12")]
+    if case == "pipe":
+        arguments += settings("mesh.pipe.elements_along=32")
+    predicted = report("check", *arguments)["predicted_memory_bytes"]
+    assert least <= predicted / report("run", *arguments)["peak_memory_bytes"] < most
