@@ -31,7 +31,7 @@ struct Transfer {
     constexpr double over_correction = 1.8;
     const int coarse_rows = prolongator.columns.own();
     restriction = SlicedMatrix({transpose, coarse_rows, transpose.width, 1, true});
-    prolongation = SlicedMatrix({prolongator.csr, transpose.width, coarse_rows,
+    prolongation = SlicedMatrix({prolongator.matrix(), transpose.width, coarse_rows,
                                  prolongator.kind == Coarsening::plain ? over_correction : 1, false, transpose.rows});
   }
 
@@ -141,7 +141,7 @@ Amg::Amg(const Matrix& matrix, const Options& options) : options_(options) {
     }
     Level& level = levels_.emplace_back(Level{{current, scale_, spare}, {}, {}, {}});
     if (is_dense) level.invert(current.csr, scale_);
-    if (!prolongator) return;
+    if (!prolongator) break;
     level.product.emplace(current.csr, *prolongator);
     current = level.product->result();
     level.transfer.emplace(*prolongator, level.product->restriction);
@@ -150,6 +150,8 @@ Amg::Amg(const Matrix& matrix, const Options& options) : options_(options) {
     rank_stride = prolongator->rank_stride;
     spare = prolongator->ghosts.size();
   }
+  // Only now, when set-up has given its memory back.
+  for (Level& level : levels_) level.smoother.allocate_vectors();
 }
 
 Amg::~Amg() = default;

@@ -62,10 +62,14 @@ class Grower {
   void visit_ties(int row, const Visit& visit) const {
     const int* columns = matrix_.columns.data();
     const double* values = matrix_.values.data();
+    matrix_.prefetch_after(row);
+    __builtin_prefetch(diagonal_ + row + 24);
     const double scale = diagonal_[row] == 0 ? 0 : -1 / diagonal_[row];
     const float size = 1 / inverse_sizes_[row];
     for (Index k = matrix_.starts(row), end = matrix_.starts(row + 1); k < end; ++k) {
       const int neighbour = is_mine(columns[k]) ? columns[k] : row;
+      __builtin_prefetch(inverse_sizes_ + neighbour + 32);
+      __builtin_prefetch(states_ + neighbour + 32);
       visit(neighbour, static_cast<float>(scale * values[k]) * std::min(1.0F, size * inverse_sizes_[neighbour]));
     }
   }

@@ -13,6 +13,17 @@ struct Csr {
 
   [[nodiscard]] Index entries() const { return starts(rows); }
 
+  /// For work that goes through the matrix in many interleaved runs, more than the hardware follows: asks for the rows
+  /// that come a little after this one.
+  void prefetch_after(int row) const {
+    constexpr int rows_ahead = 24;
+    constexpr int entries_ahead = 96;
+    const Index ahead = starts(row) + entries_ahead;
+    __builtin_prefetch(starts.data() + row + rows_ahead);
+    __builtin_prefetch(columns.data() + ahead);
+    __builtin_prefetch(values.data() + ahead);
+  }
+
   int rows = 0;
   /// The number of columns.
   int width = 0;

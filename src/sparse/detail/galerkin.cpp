@@ -19,7 +19,7 @@ auto product_terms(const Csr& left, int first, const Csr& right) {
 /// The same for a plain prolongator, which sums the rows of each aggregate and renames their columns. Most terms stay
 /// within the aggregate; sorting those out first keeps them from queueing for one sum in memory.
 auto aggregate_terms(const Csr& members, const Csr& matrix, const int* targets) {
-  return [member_starts = members.starts.data(), rows = members.columns.data(), starts = matrix.starts.data(),
+  return [member_starts = members.starts.data(), rows = members.columns.data(), &matrix, starts = matrix.starts.data(),
           columns = matrix.columns.data(), values = matrix.values.data(), targets](int aggregate, const auto& add) {
     constexpr int room = 128;
     int outside[room];
@@ -31,6 +31,7 @@ auto aggregate_terms(const Csr& members, const Csr& matrix, const int* targets) 
     };
     double inside = 0;
     for (Index k = member_starts[aggregate], last = member_starts[aggregate + 1]; k < last; ++k) {
+      matrix.prefetch_after(rows[k]);
       for (Index j = starts[rows[k]], end = starts[rows[k] + 1]; j < end; ++j) {
         const int leaves = static_cast<int>((outside[count] = targets[columns[j]]) != aggregate);
         couplings[count] = values[j];
@@ -96,7 +97,7 @@ Operator renumbered(const Communicator& comm, Csr csr, const CoarseColumns& colu
 
 auto GalerkinProduct::coarse_terms(const Csr& matrix, int first) const {
   return [is_plain = prolongator_.kind == Coarsening::plain,
-          plain = aggregate_terms(restriction, matrix, prolongator_.csr.columns.data()),
+          plain = aggregate_terms(restriction, matrix, prolongator_.targets.data()),
           smoothed = product_terms(restriction, first, product_)](int row, const auto& add) {
     return is_plain ? plain(row, add) : smoothed(row, add);
   };
@@ -109,7 +110,7 @@ GalerkinProduct::GalerkinProduct(const Csr& matrix, Prolongator prolongator) : p
   const Csr& P = prolongator_.csr;
   // Room that stays unused takes no memory.
   const Index expected = 3 * matrix.entries() + 1;
-  restriction = transposed(P, matrix.rows, own + prolongator_.ghosts.size());
+  restriction = transposed(prolongator_.matrix(), matrix.rows, own + prolongator_.ghosts.size());
   if (prolongator_.kind == Coarsening::smoothed)
     product_ = collect_rows(matrix.rows, P.width, expected, product_terms(matrix, 0, P));
 

@@ -140,10 +140,13 @@ Prolongator make_prolongator(const Operator& matrix, const double* diagonal, Coa
     targets(row) = aggregates.of_row(row) == Aggregates::none ? width : first + aggregates.of_row(row);
   std::replace(targets.data() + rows, targets.data() + targets.size(), -1, width);
 
-  const Csr csr = plain ? plain_rows(targets, width)
-                        : with_ghost_rows(smoothed_rows(matrix.csr, diagonal, strong, targets.data(), width),
-                                          matrix.ghosts, columns);
-  return {kind, csr, columns, ghosts, coarse_rows, rank_stride};
+  Csr csr;
+  csr.width = width;
+  if (!plain)
+    csr = with_ghost_rows(smoothed_rows(matrix.csr, diagonal, strong, targets.data(), width), matrix.ghosts, columns);
+  return {kind, targets, csr, columns, ghosts, coarse_rows, rank_stride};
 }
+
+Csr Prolongator::matrix() const { return kind == Coarsening::plain ? plain_rows(targets, csr.width) : csr; }
 
 }  // namespace plenum::sparse::detail

@@ -31,8 +31,9 @@ enum class Coarsening { plain, smoothed };
 
 struct Prolongator {
   Coarsening kind;
-  /// A row for each fine row, then one for each fine ghost. A plain one has exactly one entry in each, whose column is
-  /// csr.width for a row in no aggregate.
+  /// The column of the aggregate of each fine row, then of each fine ghost; csr.width for a row in none.
+  HostArray<int> targets;
+  /// With the same rows. That of a plain prolongator has only its width, since the targets say the rest.
   Csr csr;
   CoarseColumns columns;
   /// The other ranks' coarse rows that this rank's own fine rows use. They follow its own in `columns`.
@@ -40,6 +41,9 @@ struct Prolongator {
   GlobalIndex global_coarse_rows;
   /// Only every so many ranks holds coarse rows.
   int rank_stride;
+
+  /// The whole matrix, of either kind.
+  [[nodiscard]] Csr matrix() const;
 };
 
 /// Collective. When too few rows per rank would be left, the coarse ones are given to fewer ranks than `rank_stride`

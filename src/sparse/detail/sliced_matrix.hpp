@@ -62,12 +62,16 @@ KOKKOS_INLINE_FUNCTION void sum_slice(const Slice& slice, Index lane, const int*
   }
 }
 #else
+// Far enough for memory to answer in time; the hardware alone falls behind.
+inline constexpr int entries_ahead = 1024;
+
 template <int Width, class Load>
 [[gnu::always_inline]] inline void sum_in_vectors(int length, const float* values, const Load& load, const float* own,
                                                   float* sums) {
   typedef float Vector __attribute__((vector_size(4 * Width), aligned(4)));  // NOLINT(modernize-use-using)
   Vector totals[slice_rows / Width] = {};
   for (Index k = 0; k < length; ++k) {
+    __builtin_prefetch(values + entries_ahead);
     for (int lane = 0; lane < slice_rows; lane += Width, values += Width) {
       Vector x;
       load(k, lane, x);
@@ -89,6 +93,7 @@ template <int Width, class Load>
   // Four loads into a short vector at a time beat the gather instructions.
   const auto gather = [=](Index k, int lane, auto& four) {
     const int* at = columns + k * slice_rows + lane;
+    if (lane == 0) __builtin_prefetch(at + entries_ahead);
     four = std::decay_t<decltype(four)>{x[at[0]], x[at[1]], x[at[2]], x[at[3]]};
   };
   sum_in_vectors<4>(slice.length, values, gather, own, sums);

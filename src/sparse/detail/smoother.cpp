@@ -56,12 +56,16 @@ void first_step(int rows, float take, const float* weights, const float* b, floa
 
 }  // namespace
 
-Smoother::Smoother(const Operator& matrix, double scale, int spare) : rows_(matrix.csr.rows), halo_(matrix.ghosts) {
+Smoother::Smoother(const Operator& matrix, double scale, int spare)
+    : rows_(matrix.csr.rows),
+      vector_size_(padded(rows_) + padded(std::max(spare, matrix.ghosts.size()) + 1)),
+      halo_(matrix.ghosts) {
   set_values(matrix.csr, scale);
-  const int size = padded(rows_) + padded(std::max(spare, matrix.ghosts.size()) + 1);
-  b_ = allocate<float>("plenum::sparse::level_b", size);
-  x_ = allocate<float>("plenum::sparse::level_x", size);
-  previous_ = allocate<float>("plenum::sparse::level_previous", size);
+}
+
+void Smoother::allocate_vectors() {
+  for (Array<float>* vector : {&b_, &x_, &previous_})
+    *vector = allocate<float>("plenum::sparse::level_vector", vector_size_);
 }
 
 void Smoother::set_values(const Csr& matrix, double scale) {

@@ -11,6 +11,8 @@ class Smoother {
   /// For `scale` times the matrix, whose diagonal must then be positive. `spare` is room for ghosts that others will
   /// put after b and x.
   Smoother(const Operator& matrix, double scale, int spare);
+  /// Call once, before anything but set_values().
+  void allocate_vectors();
   /// For a matrix of the same pattern.
   void set_values(const Csr& matrix, double scale);
 
@@ -25,13 +27,14 @@ class Smoother {
   const float* residual();
   /// y = A x, for vectors of vector_size(). It overwrites the ghosts of x.
   void multiply(float* x, float* y) const;
-  [[nodiscard]] Index vector_size() const { return static_cast<Index>(x_.size()); }
+  [[nodiscard]] Index vector_size() const { return vector_size_; }
 
  private:
   template <class Finish>
   void sweep(float* x, const Finish& finish) const;
 
   int rows_;
+  Index vector_size_;
   Halo<float> halo_;
   SlicedMatrix couplings_;
   Array<float> row_sums_;
