@@ -17,7 +17,8 @@ namespace {
 using kernels::Layout;
 
 constexpr int factor_count = 7;
-constexpr int bytes_per_node = (factor_count + 2) * sizeof(double);
+// Six factors, the field and the result: the mass follows from the six, so it is not compulsory.
+constexpr int bytes_per_node = 8 * sizeof(double);
 
 Array<double> curved_coordinates(Layout layout) {
   const Array<double> points = to_device("plenum::bench::points", lobatto_rule(layout.n).points);

@@ -16,7 +16,7 @@ struct Kernel<Helmholtz<T>, Dim, Extent> {
     const Layout& layout = op.elements.layout;
     add_field(ahead, layout, group, op.in, op.components);
     add_table(ahead, group, op.elements.stiffness);
-    if (op.reaction != 0) add_table(ahead, group, op.elements.jacobian);
+    if (op.reaction != 0 && Dim == 2) add_table(ahead, group, op.elements.jacobian);
     add_field(ahead, layout, group, op.base, op.components);
     add_field(ahead, layout, group, op.out, op.components);
     ahead.pace(op.components * planes.size() * (2 * Dim - 1));
@@ -36,13 +36,21 @@ struct Kernel<Helmholtz<T>, Dim, Extent> {
         repeat(Fixed<Dim>{}, [&](int b) { flux[a] += factors[symmetric_index(Dim, a, b)] * slopes[b]; });
       });
       repeat(Fixed<Dim>{}, [&](int a) { slopes[a] = flux[a]; });
-    };
+ return factors;
+ };
     // A constant diffusion is applied last, together with the quadrature weights.
     const bool constant = !diffusion && !reaction && op.diffusion != 0;
     const T ratio = constant ? op.reaction / op.diffusion : 0;
     const auto constant_node = [&](const Node& node, Pack<T>& value, Pack<T>* slopes) {
-      turn_into_flux(node, slopes);
-      value = ratio == 0 ? Pack<T>{} : value * ratio * *jacobian.template streamed<1>(node);
+      const Pack<T>* g = turn_into_flux(node, slopes);
+      if (ratio == 0) {
+        value = Pack<T>{};
+      } else if constexpr (Dim == 3) {
+        // In 3-D the Jacobian is the determinant of the stiffness factors, which is cheaper than reading it.
+        value *= ratio * (g[0] * (g[1] * g[2] - g[5] * g[5]) + g[3] * (2 * g[4] * g[5] - g[2] * g[3]) - g[1] * g[4] * g[4]);
+      } else {
+        value *= ratio * *jacobian.template streamed<1>(node);
+      }
     };
     const auto variable_node = [&](const Node& node, Pack<T>& value, Pack<T>* slopes) {
       turn_into_flux(node, slopes);

@@ -53,7 +53,7 @@ class DiagonalSample {
 
   /// A common factor does not count, since Krylov methods make up for it.
   [[nodiscard]] bool is_far_from(const Matrix& matrix) const {
-    constexpr double tolerated_spread = 1.8;
+    constexpr double tolerated_spread = 2.5;
     double extremes[2] = {0, -HUGE_VAL};
     for (std::size_t k = 0; k < values_.size(); ++k) {
       const double ratio = matrix.diagonal(k * stride) / values_[k];
