@@ -36,8 +36,8 @@ struct Kernel<Helmholtz<T>, Dim, Extent> {
         repeat(Fixed<Dim>{}, [&](int b) { flux[a] += factors[symmetric_index(Dim, a, b)] * slopes[b]; });
       });
       repeat(Fixed<Dim>{}, [&](int a) { slopes[a] = flux[a]; });
- return factors;
- };
+      return factors;
+    };
     // A constant diffusion is applied last, together with the quadrature weights.
     const bool constant = !diffusion && !reaction && op.diffusion != 0;
     const T ratio = constant ? op.reaction / op.diffusion : 0;
@@ -47,7 +47,8 @@ struct Kernel<Helmholtz<T>, Dim, Extent> {
         value = Pack<T>{};
       } else if constexpr (Dim == 3) {
         // In 3-D the Jacobian is the determinant of the stiffness factors, which is cheaper than reading it.
-        value *= ratio * (g[0] * (g[1] * g[2] - g[5] * g[5]) + g[3] * (2 * g[4] * g[5] - g[2] * g[3]) - g[1] * g[4] * g[4]);
+        value *=
+            ratio * (g[0] * (g[1] * g[2] - g[5] * g[5]) + g[3] * (2 * g[4] * g[5] - g[2] * g[3]) - g[1] * g[4] * g[4]);
       } else {
         value *= ratio * *jacobian.template streamed<1>(node);
       }

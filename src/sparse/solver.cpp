@@ -14,6 +14,8 @@ namespace {
 using detail::Recipe;
 using krylov::Outcome;
 
+constexpr Recipe exact_recipe{Method::gmres, Preconditioner::direct};
+
 // The iteration met its target again and again, and the true residual did not follow.
 constexpr const char* stalled = "was stopped by round-off";
 
@@ -246,7 +248,8 @@ class Solver::Implementation {
       report_.iterations += result.iterations;
       find_residual(system);
       if (system.norm <= system.target) break;
-      if (result.outcome == Outcome::iteration_limit) return "reached its iteration limit";
+      if (result.outcome == Outcome::iteration_limit || report_.iterations - first_iteration >= budget)
+        return "reached its iteration limit";
       const bool gained = system.norm < 0.5 * before;
       if (!gained && std::isfinite(system.norm) && std::exchange(in_float, false)) continue;
       if (result.outcome == Outcome::breakdown && !gained) return "broke down";
@@ -257,33 +260,55 @@ class Solver::Implementation {
     return {};
   }
 
+  /// The iterations that the present recipe gets before the next is tried.
+  [[nodiscard]] int patience() const {
+    constexpr GlobalIndex cheap_to_factorise = 5000;
+    const int left = settings.max_iterations - report_.iterations;
+    const Recipe& recipe = recipes_[chosen_];
+    if (recipe == exact_recipe) return std::min(left, 20);
+    if (chosen_ + 1 == recipes_.size() && is_fresh_) return left;
+    if (matrix_->global_rows <= cheap_to_factorise && recipes_.back().preconditioner != recipe.preconditioner)
+      return std::min(left, 80);
+    // On a large definite system, nothing further down the list would beat AMG.
+    return recipe == Recipe{Method::cg, Preconditioner::amg} && is_fresh_ ? left : std::min(left, 250);
+  }
+
+  [[noreturn]] void give_up(const System& system, const std::string& failures) {
+    chosen_ = 0;
+    throw ComputationError(
+        fmt::format("no convergence to a relative residual of {:.2e} in {} iterations:{}{}",
+                    system.target / system.b_norm, report_.iterations, failures,
+                    properties_.singular ? "\nThe matrix is singular, so the system may be inconsistent" : ""));
+  }
+
   void try_recipes(System& system) {
-    // Whatever suits a matrix needs far fewer. The last recipe gets all that are left.
-    constexpr int patience = 250;
     std::string failures;
     while (system.norm > system.target) {
-      const int left = settings.max_iterations - report_.iterations;
-      const bool is_last = chosen_ + 1 == recipes_.size();
+      const Recipe recipe = recipes_[chosen_];
       std::string failure;
-      bool hopeless = false;
       try {
         prepare();
-        failure = converge(system, is_last && is_fresh_ ? left : std::min(left, patience));
+        failure = converge(system, patience());
         if (failure.empty()) return;
-        hopeless = failure == stalled && system.norm < 1e-5 * system.b_norm;
-        failure += fmt::format(" at a relative residual of {:.2e}", system.norm / system.b_norm);
       } catch (const ComputationError& error) {
-        failure = fmt::format("could not be set up: {}", error.what());
+        failure = fmt::format("could not be set up ({})", error.what());
       }
-      failures += fmt::format("\n  {} with {} {}", name(recipes_[chosen_].method),
-                              name(recipes_[chosen_].preconditioner), failure);
-      const bool was_stale = engine_ && !is_fresh_;
+      const bool was_set_up = engine_.has_value();
+      const bool was_stale = was_set_up && !is_fresh_;
+      const bool came_close = system.norm < 1e-5 * system.b_norm;
       engine_.reset();
-      if (hopeless || report_.iterations >= settings.max_iterations || (is_last && !was_stale)) {
+      failures += fmt::format("\n  {} with {} {}", name(recipe.method), name(recipe.preconditioner), failure);
+      if (was_set_up && std::isfinite(system.norm))
+        failures += fmt::format(" at a relative residual of {:.2e}", system.norm / system.b_norm);
+      if (was_set_up && recipe == exact_recipe && !came_close && report_.iterations < settings.max_iterations) {
         chosen_ = 0;
-        throw ComputationError(fmt::format("no convergence to a relative residual of {:.2e} in {} iterations:{}",
-                                           system.target / system.b_norm, report_.iterations, failures));
+        throw InputError(
+            "the matrix is singular to working precision and the system is inconsistent: even a direct solve leaves a "
+            "large residual. Look for a region with a net source and no fixed value, or for repeated rows");
       }
+      const bool is_last = chosen_ + 1 == recipes_.size() && !was_stale;
+      if (is_last || (failure == stalled && came_close) || report_.iterations >= settings.max_iterations)
+        give_up(system, failures);
       if (!was_stale) ++chosen_;
       if (!(system.norm < system.b_norm)) start_from_zero(system);
     }

@@ -173,7 +173,11 @@ TEST(SparseSolver, FailuresAreNamedAndLeaveItUsable) {
 TEST(SparseSolver, AHiddenInconsistencyIsNeverCalledConverged) {
   System system{8, {}, {1, 0, 0, 0, 0, 0, 0, -1}};
   for (const int i : {0, 1, 2, 4, 5, 6}) system.join(i, i + 1, 1 + 0.1 * i, 1 + 0.1 * i);
-  EXPECT_THAT([&] { solve_and_check(system); }, ThrowsMessage<ComputationError>(HasSubstr("no convergence")));
+  EXPECT_THAT([&] { solve_and_check(system); }, ThrowsMessage<InputError>(HasSubstr("inconsistent")));
+  System unsymmetric{3, {}, {1, 1, 1}};
+  unsymmetric.join(0, 1, 1, 2);
+  unsymmetric.join(1, 2, 3, 1);
+  EXPECT_THAT([&] { solve_and_check(unsymmetric); }, ThrowsMessage<InputError>(HasSubstr("inconsistent")));
 }
 
 TEST(SparseSequence, PredictionSavesMostIterations) {
