@@ -13,6 +13,9 @@ struct CgVectors {
   /// Gains `scale` times the solution.
   Sum* x;
   double scale = 1;
+  /// Of the last direction. Left in place, they let a call with a corrected residual go on without a restart.
+  const T* Ap = nullptr;
+  double curvature = 0;
 };
 
 namespace detail {
@@ -38,10 +41,10 @@ double advance(const VectorSpace<T, Weights>& space, double alpha, const T* Ap, 
 /// Each iteration moves 14 values per unknown besides A and M.
 template <class T, class Weights, class Sum, class Operator, class Preconditioner>
 Result flexible_cg(const VectorSpace<T, Weights>& space, const Operator& A, const Preconditioner& M,
-                   const CgVectors<T, Sum>& vectors, double norm, const Stopping& stop) {
+                   CgVectors<T, Sum>& vectors, double norm, const Stopping& stop) {
   Result result;
-  const T* Ap = nullptr;
-  double curvature = 0;
+  const T*& Ap = vectors.Ap;
+  double& curvature = vectors.curvature;
   for (; result.continues(norm, stop); ++result.iterations) {
     const T* z = M(vectors.r, norm);
     const Coefficients<double> products = space.dots_with({vectors.r, Ap}, Ap == nullptr ? 1 : 2, z);

@@ -177,19 +177,21 @@ void Amg::cycle(std::size_t depth) {
   Level& level = levels_[depth];
   Smoother& smoother = level.smoother;
   if (level.inverse) return level.inverse->sweep<false>(Region::inner, smoother.b(), Store{smoother.x()});
-  smoother.smooth_from_zero(degree);
+  // Deep levels cost next to nothing, and smoothing them well keeps the iterations from growing with their number.
+  const int steps = depth < 2 ? degree : 2 * degree;
+  smoother.smooth_from_zero(steps);
   if (!level.transfer) return;
   const Smoother& coarse = levels_[depth + 1].smoother;
   level.transfer->restrict_to(coarse, smoother.residual());
   cycle(depth + 1);
   level.transfer->prolong_from(coarse, smoother.x());
-  smoother.smooth(degree);
+  smoother.smooth(steps);
 }
 
 // The float matrix differs from the true one by a part in ten million of each flux, which can be a few hundred times
 // the right-hand side.
 krylov::Result Amg::solve_by_cg(const Communicator& comm, const double* r, double size, double* x,
-                                const krylov::Stopping& stop) {
+                                const krylov::Stopping& stop, bool resume) {
   constexpr double float_reach = 3e-5;
   Smoother& finest = levels_.front().smoother;
   const Shape shape{finest.rows()};
@@ -197,6 +199,10 @@ krylov::Result Amg::solve_by_cg(const Communicator& comm, const double* r, doubl
   assign(shape, 1 / size, r, finest.b());
   krylov::CgVectors<float, double> vectors{finest.b(), directions_.data(), x, size * scale_};
   float* product = directions_.data() + finest.vector_size();
+  if (resume && curvature_ != 0) {
+    vectors.Ap = product;
+    vectors.curvature = curvature_;
+  }
   const auto A = [&](float* p) {
     finest.multiply(p, product);
     return product;
@@ -210,6 +216,7 @@ krylov::Result Amg::solve_by_cg(const Communicator& comm, const double* r, doubl
   krylov::Result result =
       krylov::flexible_cg(krylov::PlainSpace<float>{comm, shape, {}}, A, M, vectors, 1, {target, stop.max_iterations});
   result.residual *= size;
+  curvature_ = result.outcome == krylov::Outcome::converged ? vectors.curvature : 0;
   return result;
 }
 

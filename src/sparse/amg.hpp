@@ -28,9 +28,10 @@ class Amg : public detail::Approximation {
   void apply(const double* r, double size, double* z) override;
 
   /// CG on the hierarchy's own float matrix, which must be symmetric and current, summing x in double. It is an
-  /// Iteration's improve(), at half the cost of CG in double round apply().
+  /// Iteration's improve(), at half the cost of CG in double round apply(). With `resume`, r is the true residual of
+  /// what the last call left, and the search goes on from its last direction.
   krylov::Result solve_by_cg(const Communicator& comm, const double* r, double size, double* x,
-                             const krylov::Stopping& stop);
+                             const krylov::Stopping& stop, bool resume);
   [[nodiscard]] bool scales_rows() const { return scales_rows_; }
 
   /// Smoothing steps before and after each coarse correction.
@@ -49,6 +50,7 @@ class Amg : public detail::Approximation {
   Array<double> row_scales_;
   bool scales_rows_ = false;
   Array<float> directions_;
+  double curvature_ = 0;
 };
 
 }  // namespace plenum::sparse

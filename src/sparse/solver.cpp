@@ -243,7 +243,8 @@ class Solver::Implementation {
       const krylov::Stopping stop{reachable * (setbacks == 0 ? 1 : 0.2),
                                   budget - (report_.iterations - first_iteration)};
       const krylov::Result result =
-          in_float ? engine_->amg->solve_by_cg(matrix_->comm, residual_.data(), system.norm, system.x, stop)
+          in_float ? engine_->amg->solve_by_cg(matrix_->comm, residual_.data(), system.norm, system.x, stop,
+                                               report_.iterations > first_iteration && setbacks == 0)
                    : engine_->iteration->improve(residual_.data(), system.norm, system.x, stop);
       report_.iterations += result.iterations;
       find_residual(system);

@@ -46,7 +46,7 @@ class Grower {
   }
 
  private:
-  static constexpr int most_members = 18;
+  static constexpr int most_members = 14;
   static constexpr float decay = 0.6F;
   /// Growth ends at a tie this much weaker than the seed's strongest, which keeps aggregates out of weak directions.
   static constexpr float least_share = 0.08F;

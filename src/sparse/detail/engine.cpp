@@ -46,7 +46,8 @@ class KrylovIteration : public Iteration {
       double* Ap = z + space_.size();
       const auto A = [&](const double* p) { return product_(p, Ap), Ap; };
       const auto M = [&](const double* in, double norm) { return sized(in, norm, z), z; };
-      return krylov::flexible_cg(space_, A, M, krylov::CgVectors<double>{r, work_.data(), x}, size, stop);
+      krylov::CgVectors<double> cg{r, work_.data(), x};
+      return krylov::flexible_cg(space_, A, M, cg, size, stop);
     }
     if (method_ == Method::bicgstab) {
       return krylov::bicgstab(
