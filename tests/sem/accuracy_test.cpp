@@ -82,8 +82,11 @@ void expect_time_order(Problem problem, Advection advection, double end, int ste
 
 TEST(TimeOrder, WalshEddyExtrapolated) { expect_time_order(walsh_eddy(11, 12), Advection::extrapolated, 0.04, 40); }
 TEST(TimeOrder, WalshEddySubcycled) { expect_time_order(walsh_eddy(11, 12), Advection::subcycled, 0.08, 20); }
+// Its errors come down to 4e-10, where what the default tolerances leave would blur the rate.
 TEST(TimeOrder, EthierSteinmanExtrapolated) {
-  expect_time_order(ethier_steinman(11), Advection::extrapolated, 0.08, 40);
+  Problem problem = ethier_steinman(11);
+  problem.flow.solver.pressure_tolerance = problem.flow.solver.velocity_tolerance = 1e-6;
+  expect_time_order(problem, Advection::extrapolated, 0.08, 40);
 }
 TEST(TimeOrder, EthierSteinmanSubcycled) { expect_time_order(ethier_steinman(11), Advection::subcycled, 0.08, 32); }
 

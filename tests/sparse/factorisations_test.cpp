@@ -44,7 +44,7 @@ Dense own_block(const System& system, const std::vector<int>& order) {
   std::vector<int> places(order.size());
   for (std::size_t k = 0; k < order.size(); ++k) places[order[k]] = static_cast<int>(k);
   Dense a(order.size(), Vector(order.size()));
-  for (const Term& term : system.terms) {
+  for (const systems::Term& term : system.terms) {
     if (system.holds(term.row) && system.holds(term.column))
       a[places[term.row - system.first_row()]][places[term.column - system.first_row()]] += term.value;
   }
