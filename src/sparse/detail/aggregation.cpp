@@ -46,10 +46,10 @@ class Grower {
   }
 
  private:
-  static constexpr int most_members = 14;
+  static constexpr int most_members = 12;
   static constexpr float decay = 0.6F;
   /// Growth ends at a tie this much weaker than the seed's strongest, which keeps aggregates out of weak directions.
-  static constexpr float least_share = 0.08F;
+  static constexpr float least_share = 0.12F;
   /// Candidates take slots from 1. Slot 0 collects what belongs to none.
   static constexpr int slots = 32;
 

@@ -12,7 +12,7 @@ struct Aggregates {
   int count = 0;
 };
 
-/// Compact groups of up to 14 rows, for a piecewise constant prolongator; smaller where one direction is strong.
+/// Compact groups of up to 12 rows, for a piecewise constant prolongator; smaller where one direction is strong.
 Aggregates grow_aggregates(const Csr& matrix, const double* diagonal);
 
 /// Marks the entries that smooth errors vary little along. Collective.

@@ -50,7 +50,7 @@ Csr plain_rows(const HostArray<int>& targets, int width) {
 // strong ones.
 Csr smoothed_rows(const Csr& matrix, const double* diagonal, const std::vector<char>& strong, const int* targets,
                   int width) {
-  constexpr double damping = 0.85;  // 4/3 over the largest eigenvalue, which is near 1.6 on coarse levels
+  constexpr double damping = 0.8;  // 4/3 over the largest eigenvalue, which is near 1.7 on coarse levels
   return collect_rows(matrix.rows, width, matrix.entries() + matrix.rows, [&](int row, const auto& add) {
     double row_sum = 0;
     double pulls = 0;
