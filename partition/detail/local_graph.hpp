@@ -1,0 +1,123 @@
+// A graph in one rank's memory, and the ways of making a smaller one from it.
+#pragma once
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <vector>
+
+namespace plenum::partition::detail {
+
+using Weights = std::array<std::int64_t, 2>;
+/// 0 or 1 for each vertex.
+using Sides = std::vector<std::uint8_t>;
+
+inline void add(Weights& sum, const Weights& term, int sign = 1) {
+  sum[0] += sign * term[0];
+  sum[1] += sign * term[1];
+}
+
+/// The weight only steers the search, so it need not be exact.
+struct Edge {
+  int to;
+  float weight;
+};
+
+/// Neighbours from size() upwards are ghosts: vertices of other ranks.
+struct LocalGraph {
+  struct Row {
+    const Edge* first;
+    const Edge* last;
+    [[nodiscard]] const Edge* begin() const { return first; }
+    [[nodiscard]] const Edge* end() const { return last; }
+    [[nodiscard]] int size() const { return static_cast<int>(last - first); }
+  };
+
+  std::vector<std::int64_t> offsets{0};
+  std::vector<Edge> edges;
+  std::vector<Weights> weights;
+
+  [[nodiscard]] int size() const { return static_cast<int>(weights.size()); }
+  [[nodiscard]] Row row(int v) const { return {edges.data() + offsets[v], edges.data() + offsets[v + 1]}; }
+  [[nodiscard]] double mass(int v) const {
+    return static_cast<double>(std::max<std::int64_t>(1, weights[v][0] + weights[v][1]));
+  }
+  /// Makes a vertex of the edges added since the last one.
+  void end_row(const Weights& weight) {
+    weights.push_back(weight);
+    offsets.push_back(static_cast<std::int64_t>(edges.size()));
+  }
+  [[nodiscard]] Weights total() const;
+  [[nodiscard]] Weights heaviest() const;
+};
+
+inline constexpr int dropped = -1;
+
+/// A number from 0 to count - 1, or `dropped`, for each vertex.
+struct Grouping {
+  std::vector<int> of;
+  int count = 0;
+};
+
+/// Merges each group into one vertex. The groups of ghosts may go beyond the count, and then stay ghosts.
+LocalGraph contract(const LocalGraph& graph, const Grouping& groups);
+
+/// The graph on `members`, in their order. index_of(v) is the place of v among them, or `dropped`.
+template <class IndexOf>
+LocalGraph subgraph(const LocalGraph& graph, const std::vector<int>& members, const IndexOf& index_of) {
+  LocalGraph part;
+  std::size_t most_edges = 0;
+  for (const int v : members) most_edges += graph.row(v).size();
+  part.edges.reserve(most_edges);
+  part.weights.reserve(members.size());
+  part.offsets.reserve(members.size() + 1);
+  for (const int v : members) {
+    for (const Edge& edge : graph.row(v)) {
+      const int to = index_of(edge.to);
+      if (to != dropped) part.edges.push_back({to, edge.weight});
+    }
+    part.end_row(graph.weights[v]);
+  }
+  return part;
+}
+
+/// The connected pieces of the sets of vertices with equal labels, ignoring ghosts.
+template <class Label>
+Grouping pieces_of(const LocalGraph& graph, const std::vector<Label>& labels) {
+  Grouping pieces{std::vector<int>(graph.size())};
+  std::vector<int>& parent = pieces.of;
+  const auto root = [&](int v) {
+    while (parent[v] != v) v = parent[v] = parent[parent[v]];
+    return v;
+  };
+  for (int v = 0; v < graph.size(); ++v) {
+    int own = parent[v] = v;
+    for (const Edge& edge : graph.row(v)) {
+      if (edge.to >= v || labels[edge.to] != labels[v]) continue;
+      const int other = root(edge.to);
+      parent[std::max(own, other)] = std::min(own, other);
+      own = std::min(own, other);
+    }
+  }
+  for (int v = 0; v < graph.size(); ++v) parent[v] = parent[v] == v ? pieces.count++ : parent[parent[v]];
+  return pieces;
+}
+
+/// values[index[v]] for each v, and zero where it is dropped.
+template <class T>
+std::vector<T> project(const std::vector<T>& values, const std::vector<int>& index) {
+  std::vector<T> projected(index.size());
+  for (std::size_t v = 0; v < index.size(); ++v) {
+    if (index[v] != dropped) projected[v] = values[index[v]];
+  }
+  return projected;
+}
+
+/// Stands in for a random number generator, with the same values on every platform (SplitMix64).
+inline std::uint64_t scramble(std::uint64_t x) {
+  x += 0x9E3779B97F4A7C15;
+  x = (x ^ (x >> 30)) * 0xBF58476D1CE4E5B9;
+  x = (x ^ (x >> 27)) * 0x94D049BB133111EB;
+  return x ^ (x >> 31);
+}
+
+}  // namespace plenum::partition::detail

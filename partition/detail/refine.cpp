@@ -1,0 +1,202 @@
+#include <plenum/partition/detail/gain_queue.hpp>
+#include <plenum/partition/detail/refine.hpp>
+
+namespace plenum::partition::detail {
+namespace {
+
+class Refiner {
+ public:
+  Refiner(const Problem& problem, Sides& sides, Moves moves)
+      : problem_(problem), graph_(problem.graph), sides_(sides), moves_(moves), states_(graph_.size()) {
+    for (int v = 0; v < graph_.size(); ++v) {
+      State& state = states_[v];
+      for (const Edge& edge : graph_.row(v)) {
+        const bool crosses = sides[edge.to] != sides[v];
+        state.gain += crosses ? edge.weight : -edge.weight;
+        state.crossings += crosses ? 1 : 0;
+      }
+      if (state.crossings == 0) continue;
+      list(v);
+      for (const Edge& edge : graph_.row(v)) cut_ += sides[edge.to] > sides[v] ? edge.weight : 0;
+    }
+    weight_ = weight_of_side_0(graph_, sides);
+  }
+
+  [[nodiscard]] Score score() const { return {problem_.window.violation(weight_), cut_}; }
+
+  /// Moves each vertex once at most, uphill too, and goes back to the best state. Returns whether that is a new one.
+  bool pass() {
+    start_pass();
+    for (const int v : boundary_) {
+      if (states_[v].crossings > 0) offer(v);
+    }
+    const std::size_t patience = std::min<std::size_t>(20 + boundary_.size() / 2, 3000);
+    const Score start = score();
+    Score best = start;
+    std::vector<int> moved;
+    std::size_t kept = 0;
+    while (moved.size() - kept < patience) {
+      const int v = take_best();
+      if (v == dropped) break;
+      if (moves_ == Moves::connected && !may_leave(v)) continue;
+      move<true>(v);
+      moved.push_back(v);
+      if (best < score()) continue;
+      // An equal state is kept too, so that the next pass starts elsewhere on a plateau.
+      best = score();
+      kept = moved.size();
+      if (moved.size() > 8 * patience && !(best < start)) break;
+    }
+    for (; moved.size() > kept; moved.pop_back()) move<false>(moved.back());
+    return best < start;
+  }
+
+  /// Takes vertices from anywhere, the cheapest first, while that improves the balance.
+  void force_balance() {
+    while (score().violation > 0) {
+      const double before = score().violation;
+      start_pass();
+      for (int v = 0; v < graph_.size(); ++v) {
+        if (violation_after(v) < before) offer(v);
+      }
+      for (int v = take_best(); v != dropped && score().violation > 0; v = take_best()) {
+        if (violation_after(v) < score().violation) move<true>(v);
+      }
+      if (score().violation == before) return;
+    }
+  }
+
+ private:
+  struct State {
+    double gain = 0;
+    std::int64_t stamp = 0;
+    int crossings = 0;
+    int moved_in_pass = 0;
+    bool listed = false;
+  };
+
+  void start_pass() {
+    ++pass_;
+    for (GainQueue& queue : queues_) queue.clear();
+  }
+
+  void list(int v) {
+    if (!states_[v].listed) boundary_.push_back(v);
+    states_[v].listed = true;
+  }
+
+  void offer(int v) {
+    State& state = states_[v];
+    if (v < problem_.anchors || state.moved_in_pass == pass_) return;
+    const Weights& weight = graph_.weights[v];
+    const bool second = weight[1] > 0 && problem_.window.scaled({0, weight[1]}) > problem_.window.scaled({weight[0], 0});
+    state.stamp = ++stamp_;
+    queues_[2 * sides_[v] + (second ? 1 : 0)].push({static_cast<float>(state.gain), v, stamp_});
+  }
+
+  [[nodiscard]] double violation_after(int v) const {
+    Weights weight = weight_;
+    add(weight, graph_.weights[v], 2 * sides_[v] - 1);
+    return problem_.window.violation(weight);
+  }
+
+  /// The highest gain; but out of balance, a move that improves the balance comes first.
+  int take_best() {
+    const double violation = score().violation;
+    GainQueue* best = nullptr;
+    bool best_helps = false;
+    for (GainQueue& queue : queues_) {
+      while (!queue.empty() && queue.top().stamp != states_[queue.top().vertex].stamp) queue.pop();
+      if (queue.empty()) continue;
+      const bool helps = violation > 0 && violation_after(queue.top().vertex) < violation;
+      if (best != nullptr && (helps == best_helps ? queue.top() < best->top() : best_helps)) continue;
+      best = &queue;
+      best_helps = helps;
+    }
+    if (best == nullptr) return dropped;
+    const int v = best->top().vertex;
+    best->pop();
+    return v;
+  }
+
+  template <bool queued>
+  void move(int v) {
+    State& state = states_[v];
+    add(weight_, graph_.weights[v], 2 * sides_[v] - 1);
+    const int side = sides_[v] ^= 1;
+    cut_ -= state.gain;
+    state.gain = -state.gain;
+    state.crossings = graph_.row(v).size() - state.crossings;
+    state.moved_in_pass = pass_;
+    list(v);
+    for (const Edge& edge : graph_.row(v)) {
+      State& other = states_[edge.to];
+      const int change = sides_[edge.to] == side ? -1 : 1;
+      other.gain += 2.0 * change * edge.weight;
+      other.crossings += change;
+      other.stamp = 0;
+      if (!queued || other.crossings == 0) continue;
+      list(edge.to);
+      offer(edge.to);
+    }
+  }
+
+  /// Whether a short search finds that v's neighbours on its side stay joined without it.
+  bool may_leave(int v) {
+    constexpr std::size_t longest_search = 100;
+    marks_.resize(graph_.size());
+    const std::int64_t wanted = ++stamp_;
+    const std::int64_t seen = ++stamp_;
+    std::vector<int> reached;
+    int missing = 0;
+    for (const Edge& edge : graph_.row(v)) {
+      if (sides_[edge.to] != sides_[v]) continue;
+      marks_[edge.to] = wanted;
+      if (missing++ == 0) reached.push_back(edge.to);
+    }
+    if (missing-- == 0) return false;
+    marks_[v] = marks_[reached[0]] = seen;
+    for (std::size_t i = 0; missing > 0 && i < std::min(reached.size(), longest_search); ++i) {
+      for (const Edge& edge : graph_.row(reached[i])) {
+        if (sides_[edge.to] != sides_[v] || marks_[edge.to] == seen) continue;
+        missing -= marks_[edge.to] == wanted ? 1 : 0;
+        marks_[edge.to] = seen;
+        reached.push_back(edge.to);
+      }
+    }
+    return missing == 0;
+  }
+
+  const Problem& problem_;
+  const LocalGraph& graph_;
+  Sides& sides_;
+  Moves moves_;
+  std::vector<State> states_;
+  /// Every vertex that has been at the cut.
+  std::vector<int> boundary_;
+  std::vector<std::int64_t> marks_;
+  /// By side, and by which of its weights matters more to a vertex.
+  std::array<GainQueue, 4> queues_;
+  Weights weight_{};
+  double cut_ = 0;
+  std::int64_t stamp_ = 0;
+  int pass_ = 0;
+};
+
+}  // namespace
+
+Score refine(const Problem& problem, Sides& sides, Moves moves) {
+  Refiner refiner(problem, sides, moves);
+  const auto improve = [&] {
+    constexpr int max_passes = 8;
+    for (int passes = 0; moves != Moves::balancing && passes < max_passes && refiner.pass();) ++passes;
+  };
+  improve();
+  if (moves != Moves::connected && refiner.score().violation > 0) {
+    refiner.force_balance();
+    improve();
+  }
+  return refiner.score();
+}
+
+}  // namespace plenum::partition::detail
