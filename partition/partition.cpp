@@ -62,11 +62,7 @@ std::vector<detail::RowId> deal(const Communicator& comm, const Sides& sides, co
 
 std::vector<int> divide(SpreadGraph graph, PartRange parts, const Limits& limits, bool refined) {
   const Communicator comm = graph.comm();
-  if (comm.size() == 1 || parts.count == 1) {
-    std::vector<int> part_of = bisect_recursively(graph.local, parts, limits, refined);
-    if (refined) refine_pairs(graph.local, parts, limits, part_of);
-    return part_of;
-  }
+  if (comm.size() == 1 || parts.count == 1) return partition_locally(std::move(graph.local), parts, limits, refined);
   const detail::Window window = limits.window(graph.over_ranks(Reduction::sum, graph.local.total()), parts.count);
   Sides sides = spread_bisect(graph, window, refined);
   const detail::Weights counts = fill_and_count(comm, sides);

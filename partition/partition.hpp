@@ -32,8 +32,8 @@ struct Eigenpair {
   std::vector<double> vector;
 };
 
-/// The second eigenpair of L x = value M x, for the Laplacian L and the vertices' summed weights M, taken as at least 1.
-/// The vector has this rank's entries. The iteration ends at a residual of `tolerance` times the value, or
+/// The second eigenpair of L x = value M x, for the Laplacian L and the vertices' summed weights M, taken as at
+/// least 1. The vector has this rank's entries. The iteration ends at a residual of `tolerance` times the value, or
 /// after 100000 steps.
 Eigenpair fiedler_pair(const Communicator& comm, const Graph& graph, double tolerance = 1e-6);
 

@@ -20,8 +20,9 @@ void check_sizes(const Graph& graph, int weights_per_vertex) {
           "edge_weights must be empty, or one for each neighbour");
   require(graph.weights_per_vertex == weights_per_vertex && (weights_per_vertex == 1 || weights_per_vertex == 2),
           "weights_per_vertex must be 1 or 2, and the same on every rank");
-  require(graph.vertex_weights.empty() || graph.vertex_weights.size() == (graph.offsets.size() - 1) * weights_per_vertex,
-          "vertex_weights must be empty, or weights_per_vertex for each vertex");
+  require(
+      graph.vertex_weights.empty() || graph.vertex_weights.size() == (graph.offsets.size() - 1) * weights_per_vertex,
+      "vertex_weights must be empty, or weights_per_vertex for each vertex");
 }
 
 struct Claim {
@@ -54,7 +55,8 @@ class Checker {
     for (std::int64_t k = begin; k < end; ++k) {
       const GlobalIndex to = row[order_[k]];
       if (to < 0 || to >= owners_.total()) {
-        fail(v, fmt::format("lists {}, but the vertices are {} to {}", shown(to), shown(0), shown(owners_.total() - 1)));
+        fail(v,
+             fmt::format("lists {}, but the vertices are {} to {}", shown(to), shown(0), shown(owners_.total() - 1)));
       }
       if (to == first_ + v) fail(v, "lists itself, and self loops are not allowed");
       if (k > begin && to == row[order_[k - 1]]) fail(v, fmt::format("lists {} twice", shown(to)));

@@ -14,7 +14,9 @@ class GainQueue {
     int vertex;
     std::int64_t stamp;
 
-    bool operator<(const Entry& other) const { return gain < other.gain || (gain == other.gain && stamp < other.stamp); }
+    bool operator<(const Entry& other) const {
+      return gain < other.gain || (gain == other.gain && stamp < other.stamp);
+    }
   };
 
   [[nodiscard]] bool empty() const { return heap_.empty(); }

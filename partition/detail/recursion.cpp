@@ -61,11 +61,8 @@ struct Recursion {
   }
 };
 
-}  // namespace
-
 std::vector<int> bisect_recursively(const LocalGraph& graph, PartRange parts, const Limits& limits, bool refined) {
-  std::vector<int> part_of(graph.size(), parts.first);
-  if (parts.count == 1) return part_of;
+  std::vector<int> part_of(graph.size());
   const Recursion recursion{limits, refined, part_of};
   std::vector<int> origins(graph.size());
   std::iota(origins.begin(), origins.end(), 0);
@@ -76,6 +73,48 @@ std::vector<int> bisect_recursively(const LocalGraph& graph, PartRange parts, co
     tasks.clear();
     for (std::vector<Task>& some : left) std::move(some.begin(), some.end(), std::back_inserter(tasks));
   }
+  return part_of;
+}
+
+// Whether most neighbours lie far apart in memory.
+bool is_scattered(const LocalGraph& graph) {
+  constexpr int far = 16384;
+  std::size_t distant = 0;
+  for (int v = 0; v < graph.size(); ++v) {
+    for (const Edge& edge : graph.row(v)) distant += std::abs(edge.to - v) > far ? 1 : 0;
+  }
+  return distant > graph.edges.size() / 2;
+}
+
+Grouping breadth_first_numbers(const LocalGraph& graph) {
+  Grouping numbers{std::vector<int>(graph.size(), dropped)};
+  std::vector<int> queue(graph.size());
+  const auto visit = [&](int v) {
+    if (numbers.of[v] != dropped) return;
+    queue[numbers.count] = v;
+    numbers.of[v] = numbers.count++;
+  };
+  for (int start = 0, next = 0; start < graph.size(); ++start) {
+    for (visit(start); next < numbers.count; ++next) {
+      for (const Edge& edge : graph.row(queue[next])) visit(edge.to);
+    }
+  }
+  return numbers;
+}
+
+}  // namespace
+
+std::vector<int> partition_locally(LocalGraph graph, PartRange parts, const Limits& limits, bool refined) {
+  std::vector<int> part_of(graph.size(), parts.first);
+  if (parts.count == 1) return part_of;
+  Grouping renumbered;
+  if (is_scattered(graph)) {
+    renumbered = breadth_first_numbers(graph);
+    graph = contract(graph, renumbered);
+  }
+  part_of = bisect_recursively(graph, parts, limits, refined);
+  if (refined) refine_pairs(graph, parts, limits, part_of);
+  if (renumbered.count > 0) part_of = project(part_of, renumbered.of);
   return part_of;
 }
 

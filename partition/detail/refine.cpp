@@ -89,7 +89,8 @@ class Refiner {
     State& state = states_[v];
     if (v < problem_.anchors || state.moved_in_pass == pass_) return;
     const Weights& weight = graph_.weights[v];
-    const bool second = weight[1] > 0 && problem_.window.scaled({0, weight[1]}) > problem_.window.scaled({weight[0], 0});
+    const bool second =
+        weight[1] > 0 && problem_.window.scaled({0, weight[1]}) > problem_.window.scaled({weight[0], 0});
     state.stamp = ++stamp_;
     queues_[2 * sides_[v] + (second ? 1 : 0)].push({static_cast<float>(state.gain), v, stamp_});
   }

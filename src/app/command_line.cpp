@@ -78,6 +78,21 @@ void add_file(CLI::App& command, const char* option, std::optional<std::string>&
   command.add_option_function<std::string>(option, keep, purpose)->type_name("FILE");
 }
 
+CLI::App* add_partition(CLI::App& program, PartitionArguments& arguments) {
+  CLI::App* command = add_command(program, "partition", "Divide a mesh or a graph into balanced parts",
+                                  "plenum partition pipe.re2 --parts 64 --output pipe.parts");
+  partition::Settings& settings = arguments.settings;
+  command->add_option("FILE", arguments.path, "A .re2 mesh, or a METIS graph")->required()->type_name("");
+  command->add_option("--parts", settings.parts, "How many parts to make")->required();
+  command->add_option("--imbalance", settings.imbalance,
+                      "How far a part may exceed the mean, as 0.03 for 3% (default: by less than one vertex)");
+  add_file(*command, "--output", arguments.output, "Where to write the part numbers, one on a line");
+  command->get_option("--output")->required();
+  command->add_flag_callback(
+      "--no-refine", [&settings] { settings.refine = false; }, "Use pure spectral bisection");
+  return command;
+}
+
 CLI::App* add_solve(CLI::App& program, SolveArguments& arguments) {
   CLI::App* command = add_command(program, "solve", "Solve a sparse linear system A x = b",
                                   "plenum solve A.mtx --rhs b.mtx --tolerance 1e-10 --output x.mtx");
@@ -125,6 +140,7 @@ Report execute(const Communicator& comm, int argc, const char* const* argv, std:
   RunArguments run_arguments;
   CaseArguments check_arguments;
   MeshArguments mesh_arguments;
+  PartitionArguments partition_arguments;
   SolveArguments solve_arguments;
   std::string benchmark;
 
@@ -135,6 +151,7 @@ Report execute(const Communicator& comm, int argc, const char* const* argv, std:
   const CLI::App* run = add_run(program, run_arguments);
   const CLI::App* check = add_check(program, check_arguments);
   const CLI::App* mesh_info = add_mesh_info(program, mesh_arguments);
+  const CLI::App* partition = add_partition(program, partition_arguments);
   const CLI::App* solve = add_solve(program, solve_arguments);
   const CLI::App* bench = add_bench(program, benchmark);
   try {
@@ -150,9 +167,10 @@ Report execute(const Communicator& comm, int argc, const char* const* argv, std:
   if (run->parsed()) return run_command(comm, run_arguments, progress);
   if (check->parsed()) return check_command(comm, check_arguments);
   if (mesh_info->parsed()) return mesh_info_command(comm, mesh_arguments);
+  if (partition->parsed()) return partition_command(comm, partition_arguments);
   if (solve->parsed()) return solve_command(comm, solve_arguments);
   if (bench->parsed()) return bench_command(comm, benchmark);
-  fail_usage(program, "give a subcommand: run, check, mesh info, solve or bench");
+  fail_usage(program, "give a subcommand: run, check, mesh info, partition, solve or bench");
 }
 
 }  // namespace plenum::app

@@ -4,6 +4,7 @@
 #include <optional>
 #include <plenum/core/communicator.hpp>
 #include <plenum/mesh/settings.hpp>
+#include <plenum/partition/partition.hpp>
 #include <plenum/sparse/settings.hpp>
 
 namespace plenum::app {
@@ -32,6 +33,12 @@ struct MeshArguments {
   int order = 0;
 };
 
+struct PartitionArguments {
+  std::string path;
+  std::optional<std::string> output;
+  partition::Settings settings;
+};
+
 struct SolveArguments {
   std::string matrix;
   std::optional<std::string> rhs;
@@ -42,6 +49,7 @@ struct SolveArguments {
 Report run_command(const Communicator& comm, const RunArguments& arguments, std::FILE* progress);
 Report check_command(const Communicator& comm, const CaseArguments& arguments);
 Report mesh_info_command(const Communicator& comm, const MeshArguments& arguments);
+Report partition_command(const Communicator& comm, const PartitionArguments& arguments);
 Report solve_command(const Communicator& comm, const SolveArguments& arguments);
 Report bench_command(const Communicator& comm, const std::string& name);
 Report version_command();
