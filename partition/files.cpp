@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cerrno>
 #include <limits>
 #include <plenum/core/errors.hpp>
 #include <plenum/partition/detail/check.hpp>
@@ -153,28 +152,7 @@ void write_parts(const Communicator& comm, const fs::path& path, const std::vect
   sparse::check_output(comm, path, {});
   std::string text;
   for (const int part : part_of) text.append(std::to_string(part)) += '\n';
-  const std::int64_t offset = comm.sum_before(static_cast<std::int64_t>(text.size()));
-  std::error_code error;
-  const fs::path finished = fs::weakly_canonical(path, error);
-  const fs::path partial = finished.string() + ".partial";
-  const auto step = [&](bool takes_part, const std::function<bool()>& succeeds) {
-    comm.agree([&] {
-      if (!takes_part || succeeds()) return;
-      throw ComputationError(fmt::format("cannot write {}: {}", path.string(), std::strerror(errno)));
-    });
-  };
-  try {
-    step(comm.rank() == 0, [&] { return std::ofstream(partial).good(); });
-    step(true, [&] {
-      std::ofstream file(partial, std::ios::binary | std::ios::in);
-      if (file.seekp(offset) << text) file.close();
-      return file.good();
-    });
-    step(comm.rank() == 0, [&] { return std::rename(partial.c_str(), finished.c_str()) == 0; });
-  } catch (const ComputationError&) {
-    fs::remove(partial, error);
-    throw;
-  }
+  sparse::write_in_turn(comm, path, text);
 }
 
 }  // namespace plenum::partition

@@ -75,11 +75,8 @@ void append_lines(const std::vector<double>& values, std::string& text) {
 
 }  // namespace
 
-void write_vector(const Communicator& comm, const fs::path& path, const std::vector<double>& values) {
+void write_in_turn(const Communicator& comm, const fs::path& path, const std::string& text) {
   const bool first = comm.rank() == 0;
-  const std::size_t length = comm.sum(values.size());
-  std::string text = first ? fmt::format("%%MatrixMarket matrix array real general\n{} 1\n", length) : "";
-  append_lines(values, text);
   const std::int64_t offset = comm.sum_before(static_cast<std::int64_t>(text.size()));
   comm.agree([&] {
     if (first) Destination(path).create();
@@ -93,6 +90,13 @@ void write_vector(const Communicator& comm, const fs::path& path, const std::vec
     if (first) Destination(path).discard();
     throw;
   }
+}
+
+void write_vector(const Communicator& comm, const fs::path& path, const std::vector<double>& values) {
+  const std::size_t length = comm.sum(values.size());
+  std::string text = comm.rank() == 0 ? fmt::format("%%MatrixMarket matrix array real general\n{} 1\n", length) : "";
+  append_lines(values, text);
+  write_in_turn(comm, path, text);
 }
 
 void check_output(const Communicator& comm, const fs::path& path, const std::vector<fs::path>& inputs) {

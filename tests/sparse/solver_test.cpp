@@ -205,8 +205,8 @@ TEST(SparseSequence, TheHierarchyIsKeptUntilRebuildingPays) {
   Settings settings;
   settings.guess = Guess::zero;
   Solver solver(settings);
-  std::vector<sparse::Setup> setups;
-  for (int step = 0; step < 5; ++step) setups.push_back(solve_and_check(solver, pressure(22, 0.002 * step)).setup);
+  std::vector<sparse::Setup> setups(5);
+  for (int step = 0; step < 5; ++step) setups[step] = solve_and_check(solver, pressure(22, 0.002 * step)).setup;
   EXPECT_THAT(setups, testing::ElementsAre(Setup::built, Setup::kept, Setup::kept, Setup::kept, Setup::kept));
   solve_and_check(solver, pressure(22, 3));
   // Aggregates that straddle the new jumps spoil the refreshed hierarchy.
