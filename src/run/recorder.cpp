@@ -60,7 +60,7 @@ void Recorder::record_fields(const sem::FlowSolver& solver, const Clock& clock) 
   fields_.append(snapshot);
 }
 
-double Recorder::dissipation() const { return 2 * study_.flow.viscosity / study_.flow.density * latest_.enstrophy; }
+double Recorder::dissipation() const { return latest_.dissipation; }
 
 std::vector<output::NamedValue> Recorder::named_measures() const {
   std::vector<output::NamedValue> values{{"kinetic_energy", latest_.kinetic_energy},

@@ -2,4 +2,4 @@ plenum_add_module(sem
   SOURCES advection.cpp coarse_solver.cpp constraints.cpp elliptic_solver.cpp flow_boundaries.cpp flow_solver.cpp
           flow_stepper.cpp gather_scatter.cpp gather_scatter_setup.cpp measures.cpp multigrid.cpp open_boundary.cpp
           schwarz.cpp space.cpp time_scheme.cpp
-  PUBLIC Plenum::expression Plenum::kernels Plenum::krylov Plenum::mesh Plenum::sparse)
+  PUBLIC Plenum::physics Plenum::kernels Plenum::krylov Plenum::mesh Plenum::sparse)

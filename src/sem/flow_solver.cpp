@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <plenum/core/errors.hpp>
+#include <plenum/sem/flow_fields.hpp>
 #include <plenum/sem/flow_stepper.hpp>
 #include <plenum/sem/measures.hpp>
 
@@ -19,7 +20,8 @@ const FlowSettings& validated(const mesh::Mesh& mesh, const FlowSettings& settin
     throw InputError(fmt::format("the mesh has {} boundaries, but {} conditions were given", mesh.boundary_names.size(),
                                  settings.boundaries.size()));
   }
-  if (!(settings.density > 0 && settings.viscosity > 0)) throw InputError("density and viscosity must be positive");
+  if (!(settings.density > 0 && settings.viscosity.constant() > 0))
+    throw InputError("density and viscosity must be positive");
   if (settings.time_order < 1 || settings.time_order > max_time_order)
     throw InputError("the time order must be 1, 2 or 3");
   return settings;
@@ -97,7 +99,8 @@ class FlowSolver::Implementation {
     // Viscous time across a mean element, a tenth of it per unit of CFL number.
     const double element_size =
         std::pow(space.volume / static_cast<double>(space.global_elements), 1.0 / space.dimension());
-    const double viscous_step = 0.1 * cfl * element_size * element_size * settings.density / settings.viscosity;
+    const double viscous_step =
+        0.1 * cfl * element_size * element_size * settings.density / settings.viscosity.constant();
     // The root of (rate + growth step) step = cfl.
     const double rate = state.cfl_rate;
     double step = std::min(viscous_step, 2 * cfl / (rate + std::sqrt(rate * rate + 4 * cfl * state.cfl_growth)));
@@ -251,7 +254,22 @@ StepReport FlowSolver::advance(double step) { return implementation_->advance(st
 
 FlowMeasures FlowSolver::measures() const {
   const Implementation& flow = *implementation_;
-  return measure_flow(flow.space, flow.velocity(), flow.scratch());
+  FlowMeasures measures = measure_flow(flow.space, flow.velocity(), flow.scratch());
+  measures.dissipation = 2 * fields().viscosity.constant * measures.enstrophy;
+  return measures;
+}
+
+FlowFields FlowSolver::fields() const {
+  const Implementation& flow = *implementation_;
+  return {&flow.settings,
+          &flow.space,
+          flow.velocity(),
+          flow.state.pressure.data(),
+          flow.stepper.pressure_is_singular(),
+          {flow.settings.viscosity.constant() / flow.settings.density},
+          {},
+          {},
+          flow.stepper.work.pool.data()};
 }
 
 ErrorNorms FlowSolver::velocity_error(const VectorExpression& exact) const {

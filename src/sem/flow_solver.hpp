@@ -7,67 +7,29 @@
 
 namespace plenum::sem {
 
-struct StepReport {
-  /// The CFL number that the step was taken at.
-  double cfl = 0;
-  /// Sub-cycles per step; 0 if advection was extrapolated.
-  int subcycles = 0;
-  /// The first step takes several solves of each kind, and the others one.
-  int solves = 0;
-  int pressure_iterations = 0;
-  int velocity_iterations = 0;
-};
+struct FlowFields;
 
-/// Volume means, unless named otherwise.
-struct FlowMeasures {
-  std::array<double, 3> mean_velocity{};
-  /// Of |u|^2 / 2.
-  double kinetic_energy = 0;
-  /// Of |curl u|^2 / 2.
-  double enstrophy = 0;
-  double max_speed = 0;
-  double max_divergence = 0;
-};
-
-struct ErrorNorms {
-  /// The largest nodal error; for a vector, the length of the error.
-  double max = 0;
-  /// Root of the volume mean of the squared error.
-  double rms = 0;
-};
-
-enum class FlowField { velocity_x, velocity_y, velocity_z, pressure };
-
-/// Every call that computes something is collective.
-class FlowSolver {
+class FlowSolver final : public physics::Flow {
  public:
   /// Throws an InputError if an expression is not finite somewhere, or if a closed domain has a net inflow.
   FlowSolver(const Communicator& comm, const mesh::Mesh& mesh, const FlowSettings& settings, Timers& timers);
-  FlowSolver(const FlowSolver&) = delete;
-  FlowSolver& operator=(const FlowSolver&) = delete;
-  ~FlowSolver();
+  ~FlowSolver() override;
 
   /// An upper estimate of what a solver on this rank's share would allocate.
   static std::int64_t predicted_bytes(const mesh::Mesh& mesh, const FlowSettings& settings);
 
-  [[nodiscard]] double time() const;
-  [[nodiscard]] std::int64_t steps() const;
-  /// The size of the last step; 0 before the first.
-  [[nodiscard]] double last_step() const;
-  /// The step that would have this CFL number. For a fluid at or near rest it allows for the acceleration by the
-  /// force and for the viscous time across an element, so it is always finite.
-  [[nodiscard]] double step_for_cfl(double cfl) const;
+  [[nodiscard]] double time() const override;
+  [[nodiscard]] std::int64_t steps() const override;
+  [[nodiscard]] double last_step() const override;
+  [[nodiscard]] double step_for_cfl(double cfl) const override;
+  StepReport advance(double step) override;
 
-  /// Steps may differ in size, but each change costs some work. Throws a ComputationError that says where the flow
-  /// blew up or which solve failed, and what to try.
-  StepReport advance(double step);
-
-  [[nodiscard]] FlowMeasures measures() const;
-  [[nodiscard]] ErrorNorms velocity_error(const VectorExpression& exact) const;
-  [[nodiscard]] ErrorNorms error(FlowField field, const expression::Expression& exact) const;
-  /// [element][node] in the order of the mesh, on the host; zero in solid elements.
-  /// With no outflow the pressure has zero mean, and its error is taken after matching means.
+  [[nodiscard]] FlowMeasures measures() const override;
+  [[nodiscard]] ErrorNorms velocity_error(const VectorExpression& exact) const override;
+  [[nodiscard]] ErrorNorms error(FlowField field, const expression::Expression& exact) const override;
+  /// [element][node] in the order of the mesh, on the host; zero in elements that the field does not cover.
   [[nodiscard]] std::vector<double> values(FlowField field) const;
+  [[nodiscard]] FlowFields fields() const;
 
  private:
   class Implementation;

@@ -77,7 +77,7 @@ FlowStepper::FlowStepper(const Space& space, const mesh::Mesh& mesh, const FlowS
       force(space, settings),
       space_(space),
       timers_(timers),
-      viscosity_(settings.viscosity / settings.density),
+      viscosity_(settings.viscosity.constant() / settings.density),
       time_order_(settings.time_order),
       advection_(settings.advection),
       solver_(settings.solver),

@@ -23,7 +23,7 @@ TEST(Case, ReadsExpressionsAndFillsDefaults) {
   EXPECT_THAT(box.elements, ElementsAre(3, 2));
   EXPECT_THAT(box.periodic, ElementsAre(true, false, false));
   EXPECT_EQ(study.mesh.order, 7);
-  EXPECT_EQ(study.flow.viscosity, 0.02);
+  EXPECT_EQ(study.flow.viscosity.constant(), 0.02);
   EXPECT_EQ(study.flow.density, 1);
   EXPECT_EQ(study.time.end, 1);
   EXPECT_EQ(study.time.cfl, 2);
@@ -83,8 +83,8 @@ TEST(Case, OverridesReplaceTheirAlternatives) {
   const TimeSettings adaptive = with({"time.steps=5", "time.step=0.1", "time.end=2", "time.cfl=0.5"}).time;
   EXPECT_EQ(adaptive.end, 2);
   EXPECT_FALSE(adaptive.steps || adaptive.step);
-  EXPECT_EQ(with({"parameters.Re=100"}).flow.viscosity, 0.01);
-  EXPECT_EQ(with({"parameters.mu=3", "fluid.viscosity=2*mu"}).flow.viscosity, 6);
+  EXPECT_EQ(with({"parameters.Re=100"}).flow.viscosity.constant(), 0.01);
+  EXPECT_EQ(with({"parameters.mu=3", "fluid.viscosity=2*mu"}).flow.viscosity.constant(), 6);
   EXPECT_EQ(with({"boundary.\"a.b\".type=outflow"}).boundaries.back().name, "a.b");
 }
 
@@ -151,7 +151,7 @@ TEST(Case, RefusesWhatItCannotHonour) {
 TEST(Case, ReadsAFileSavedOnWindows) {
   std::string text = "\xEF\xBB\xBF";
   for (const char c : std::string(sample)) text += c == '\n' ? "\r\n\r\n" : std::string(1, c);
-  EXPECT_EQ(parse_case(text, "a.toml").flow.viscosity, 0.02);
+  EXPECT_EQ(parse_case(text, "a.toml").flow.viscosity.constant(), 0.02);
 }
 
 TEST(Case, ADamagedFileIsReadOrRefusedByName) {

@@ -107,7 +107,7 @@ TEST(LaminarPipe, FrictionFactorTimesReynoldsNumberIs64) {
   problem.flow.force = {0, 0, gradient};
   Simulation run(problem);
   const double bulk = run.advance(160, 0.05).solver.measures().mean_velocity[2];
-  EXPECT_NEAR(2 * gradient / (bulk * problem.flow.viscosity), 64, 1e-4);
+  EXPECT_NEAR(2 * gradient / (bulk * problem.flow.viscosity.constant()), 64, 1e-4);
 }
 
 }  // namespace

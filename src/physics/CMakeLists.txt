@@ -1,0 +1,1 @@
+plenum_add_module(physics PUBLIC Plenum::expression)

@@ -1,0 +1,78 @@
+// A flow solver, as the run loop sees it.
+#pragma once
+#include <plenum/physics/settings.hpp>
+
+namespace plenum::physics {
+
+struct StepReport {
+  /// The CFL number that the step was taken at.
+  double cfl = 0;
+  /// Sub-cycles per step; 0 if advection was extrapolated.
+  int subcycles = 0;
+  /// The first step takes several solves of each kind, and the others one.
+  int solves = 0;
+  int pressure_iterations = 0;
+  int velocity_iterations = 0;
+  /// Of all scalars together.
+  int scalar_iterations = 0;
+  /// With watch_steadiness: how far the least steady field would move, at its present rate, in as much time again as
+  /// the run has had, relative to the largest size that it has had.
+  std::optional<double> unsteadiness;
+};
+
+/// Volume means, unless named otherwise.
+struct FlowMeasures {
+  Vector3 mean_velocity{};
+  /// Of |u|^2 / 2.
+  double kinetic_energy = 0;
+  /// Of |curl u|^2 / 2.
+  double enstrophy = 0;
+  /// Of the kinematic viscosity, with any eddy viscosity, times |curl u|^2.
+  double dissipation = 0;
+  double max_speed = 0;
+  double max_divergence = 0;
+  /// The force per volume that holds the flow rate, which is the mean pressure gradient.
+  std::optional<double> driving_force;
+};
+
+struct ErrorNorms {
+  /// The largest nodal error; for a vector, the length of the error.
+  double max = 0;
+  /// Root of the volume mean of the squared error.
+  double rms = 0;
+};
+
+enum class FlowField : int { velocity_x, velocity_y, velocity_z, pressure, first_scalar };
+
+/// `number` is its place in FlowSettings::scalars.
+constexpr FlowField scalar_field(int number) {
+  return static_cast<FlowField>(static_cast<int>(FlowField::first_scalar) + number);
+}
+
+/// Every call that computes something is collective.
+class Flow {
+ public:
+  Flow() = default;
+  Flow(const Flow&) = delete;
+  Flow& operator=(const Flow&) = delete;
+  virtual ~Flow() = default;
+
+  [[nodiscard]] virtual double time() const = 0;
+  [[nodiscard]] virtual std::int64_t steps() const = 0;
+  /// The size of the last step; 0 before the first.
+  [[nodiscard]] virtual double last_step() const = 0;
+  /// The step that would have this CFL number. For a fluid at or near rest it allows for the acceleration by the
+  /// force and for the time that diffusion takes, so it is always finite.
+  [[nodiscard]] virtual double step_for_cfl(double cfl) const = 0;
+
+  /// Steps may differ in size, but each change costs some work. Throws a ComputationError that says where the flow
+  /// blew up or which solve failed, and what to try.
+  virtual StepReport advance(double step) = 0;
+
+  [[nodiscard]] virtual FlowMeasures measures() const = 0;
+  [[nodiscard]] virtual ErrorNorms velocity_error(const VectorExpression& exact) const = 0;
+  /// With no outflow the pressure has zero mean, and its error is taken after matching means.
+  [[nodiscard]] virtual ErrorNorms error(FlowField field, const expression::Expression& exact) const = 0;
+};
+
+}  // namespace plenum::physics
