@@ -1,0 +1,1 @@
+plenum_add_module(poisson PUBLIC Plenum::core)
