@@ -1,6 +1,6 @@
 // A flow solver, as the run loop sees it.
 #pragma once
-#include <plenum/physics/settings.hpp>
+#include <plenum/physics/sampler.hpp>
 
 namespace plenum::physics {
 
@@ -73,6 +73,8 @@ class Flow {
   [[nodiscard]] virtual ErrorNorms velocity_error(const VectorExpression& exact) const = 0;
   /// With no outflow the pressure has zero mean, and its error is taken after matching means.
   [[nodiscard]] virtual ErrorNorms error(FlowField field, const expression::Expression& exact) const = 0;
+  /// For monitors and statistics. It must not outlive the flow.
+  [[nodiscard]] virtual std::unique_ptr<Sampler> sampler() const { return nullptr; }
 };
 
 }  // namespace plenum::physics
