@@ -2,3 +2,4 @@ plenum_add_test(flow SOURCES boundaries_test.cpp gather_scatter_test.cpp robustn
   LONG Boundaries.AVortex* Boundaries.AChannel* Invariance.Units* Invariance.Ranks* Cost.* Failures.ABlowUp*)
 plenum_add_test(flow_accuracy SOURCES accuracy_test.cpp LINK Plenum::sem
   LONG ReferenceErrors.* SpatialOrder.*Exponential TimeOrder.* LaminarPipe.*)
+plenum_add_test(point_sampler SOURCES point_sampler_test.cpp LINK Plenum::sem RANKS 1 3)

@@ -1,0 +1,166 @@
+#include <numeric>
+#include <plenum/mesh/detail/vector.hpp>
+#include <plenum/sem/point_search.hpp>
+#include <tuple>
+
+namespace plenum::sem {
+namespace {
+
+using mesh::Bounds;
+using mesh::operator-;
+
+// Both relative to an element's diagonal.
+constexpr double allowed_miss = 1e-3;
+constexpr double round_off = 1e-11;
+
+struct Match {
+  /// Zero inside the element.
+  double miss = HUGE_VAL;
+  GlobalIndex number = 0;
+  Location location;
+
+  [[nodiscard]] bool beats(const Match& other) const {
+    return std::tie(miss, number) < std::tie(other.miss, other.number);
+  }
+};
+
+bool holds(const Bounds& box, const Vector3& point) {
+  for (int a = 0; a < 3; ++a) {
+    if (!(point[a] >= box.lower[a] && point[a] <= box.upper[a])) return false;
+  }
+  return true;
+}
+
+// A curved element bulges between its nodes.
+Bounds padded_box(const ElementShapes& shapes, int element) {
+  Bounds box;
+  for (int node = 0; node < shapes.layout.nodes(); ++node) box.include(shapes.position(element, node));
+  const double margin = mesh::norm(box.extent()) * (allowed_miss + 0.5 / (shapes.layout.n * shapes.layout.n));
+  for (int a = 0; a < 3; ++a) {
+    box.lower[a] -= margin;
+    box.upper[a] += margin;
+  }
+  return box;
+}
+
+// This rank's elements in a tree of boxes.
+class ElementTree {
+ public:
+  explicit ElementTree(const Space& space)
+      : space_(space), shapes_(space), order_(shapes_.elements), tree_(4 * shapes_.elements + 2) {
+    for (int element = 0; element < shapes_.elements; ++element) boxes_.push_back(padded_box(shapes_, element));
+    std::iota(order_.begin(), order_.end(), 0);
+    build(1, 0, shapes_.elements);
+  }
+
+  [[nodiscard]] const Bounds& bounds() const { return tree_[1]; }
+  [[nodiscard]] Match find(const Vector3& point) const {
+    Match best;
+    search(1, 0, shapes_.elements, point, best);
+    return best;
+  }
+
+ private:
+  void build(int branch, int begin, int end) {
+    for (int k = begin; k < end; ++k) {
+      tree_[branch].include(boxes_[order_[k]].lower);
+      tree_[branch].include(boxes_[order_[k]].upper);
+    }
+    if (end - begin < 2) return;
+    const Vector3 extent = tree_[branch].extent();
+    const auto axis = std::max_element(extent.begin(), extent.begin() + space_.dimension()) - extent.begin();
+    const int middle = (begin + end) / 2;
+    std::nth_element(order_.begin() + begin, order_.begin() + middle, order_.begin() + end,
+                     [&](int a, int b) { return boxes_[a].centre()[axis] < boxes_[b].centre()[axis]; });
+    build(2 * branch, begin, middle);
+    build(2 * branch + 1, middle, end);
+  }
+
+  void search(int branch, int begin, int end, const Vector3& point, Match& best) const {
+    if (!holds(tree_[branch], point)) return;
+    if (end - begin > 1) {
+      search(2 * branch, begin, (begin + end) / 2, point, best);
+      search(2 * branch + 1, (begin + end) / 2, end, point, best);
+    } else if (const Match match = invert(order_[begin], point); match.miss <= allowed_miss && match.beats(best)) {
+      best = match;
+    }
+  }
+
+  [[nodiscard]] int nearest_node(int element, const Vector3& point) const {
+    std::pair<double, int> nearest{HUGE_VAL, 0};
+    for (int node = 0; node < shapes_.layout.nodes(); ++node) {
+      const Vector3 apart = shapes_.position(element, node) - point;
+      nearest = std::min(nearest, {mesh::dot(apart, apart), node});
+    }
+    return nearest.second;
+  }
+
+  // Newton's method, kept inside the element.
+  [[nodiscard]] Match invert(int element, const Vector3& point) const {
+    Vector3 reference = shapes_.reference_of(nearest_node(element, point));
+    for (int iteration = 0; iteration < 30; ++iteration) {
+      const Frame frame = shapes_.frame(element, reference);
+      double moved = 0;
+      for (int a = 0; a < space_.dimension(); ++a) {
+        const double step = std::clamp(mesh::dot(frame.gradient(a), point - frame.position), -0.5, 0.5);
+        const double before = std::exchange(reference[a], std::clamp(reference[a] + step, -1.0, 1.0));
+        moved += std::abs(reference[a] - before);
+      }
+      if (moved < 1e-9) break;
+    }
+    const double miss =
+        mesh::norm(shapes_.frame(element, reference).position - point) / mesh::norm(boxes_[element].extent());
+    return {miss < round_off ? 0 : miss, space_.element_numbers[element], {space_.comm.rank(), element, reference}};
+  }
+
+  const Space& space_;
+  ElementShapes shapes_;
+  std::vector<Bounds> boxes_;
+  std::vector<int> order_;
+  std::vector<Bounds> tree_;
+};
+
+std::vector<Bounds> bounds_by_rank(const Communicator& comm, const Bounds& own) {
+  std::vector<double> corners(6 * comm.size(), -HUGE_VAL);
+  std::copy(own.lower.begin(), own.lower.end(), &corners[6 * comm.rank()]);
+  std::copy(own.upper.begin(), own.upper.end(), &corners[6 * comm.rank() + 3]);
+  comm.reduce(Reduction::max, corners.data(), static_cast<int>(corners.size()));
+  std::vector<Bounds> all(comm.size());
+  for (int rank = 0; rank < comm.size(); ++rank) {
+    std::copy_n(&corners[6 * rank], 3, all[rank].lower.begin());
+    std::copy_n(&corners[6 * rank + 3], 3, all[rank].upper.begin());
+  }
+  return all;
+}
+
+}  // namespace
+
+std::vector<Location> locate(const Space& space, const std::vector<Vector3>& points) {
+  const ElementTree tree(space);
+  const std::vector<Bounds> ranks = bounds_by_rank(space.comm, tree.bounds());
+  Mail<Vector3> questions;
+  Mail<std::size_t> asked;
+  for (std::size_t k = 0; k < points.size(); ++k) {
+    const Vector3 point{points[k][0], points[k][1], space.dimension() == 3 ? points[k][2] : 0};
+    for (int rank = 0; rank < space.comm.size(); ++rank) {
+      if (!holds(ranks[rank], point)) continue;
+      questions[rank].push_back(point);
+      asked[rank].push_back(k);
+    }
+  }
+  Mail<Match> answers;
+  for (const auto& [rank, wanted] : space.comm.deliver(questions)) {
+    for (const Vector3& point : wanted) answers[rank].push_back(tree.find(point));
+  }
+  std::vector<Match> best(points.size());
+  for (const auto& [rank, matches] : space.comm.deliver(answers)) {
+    for (std::size_t k = 0; k < matches.size(); ++k) {
+      if (Match& kept = best[asked[rank][k]]; matches[k].beats(kept)) kept = matches[k];
+    }
+  }
+  std::vector<Location> locations(points.size());
+  std::transform(best.begin(), best.end(), locations.begin(), [](const Match& match) { return match.location; });
+  return locations;
+}
+
+}  // namespace plenum::sem
