@@ -1,5 +1,7 @@
 // A flow solver, as the run loop sees it.
 #pragma once
+#include <plenum/core/errors.hpp>
+#include <plenum/physics/archive.hpp>
 #include <plenum/physics/sampler.hpp>
 
 namespace plenum::physics {
@@ -75,6 +77,21 @@ class Flow {
   [[nodiscard]] virtual ErrorNorms error(FlowField field, const expression::Expression& exact) const = 0;
   /// For monitors and statistics. It must not outlive the flow.
   [[nodiscard]] virtual std::unique_ptr<Sampler> sampler() const { return nullptr; }
+  /// A copy on the host, in the order of the solver's Grid; zero where the field does not reach.
+  [[nodiscard]] virtual std::vector<double> values(FlowField field) const = 0;
+
+  /// Replaces the scalars with their steady state in the present flow, which stays as it is.
+  virtual void settle_scalars() { throw InputError("this solver cannot solve for a steady temperature"); }
+
+  /// All that later steps depend on, under names that start with "flow/".
+  virtual void save(ArchiveWriter& /*archive*/) const { throw InputError("this solver cannot write checkpoints"); }
+  /// Goes on from what save() wrote on the same grid: bit for bit if nothing else has changed. The ranks, the order
+  /// and the settings may have, and a scalar that was not saved keeps its initial values. Call it before any step.
+  virtual void resume(const ArchiveReader& /*archive*/) { throw InputError("this solver cannot resume"); }
+  /// Takes only the fields that the archive has, as initial values at t = 0. Call it before any step.
+  virtual void start_from(const ArchiveReader& /*archive*/) {
+    throw InputError("this solver cannot start from a file");
+  }
 };
 
 }  // namespace plenum::physics

@@ -28,7 +28,7 @@ class FlowSolver final : public physics::Flow {
   [[nodiscard]] ErrorNorms velocity_error(const VectorExpression& exact) const override;
   [[nodiscard]] ErrorNorms error(FlowField field, const expression::Expression& exact) const override;
   /// [element][node] in the order of the mesh, on the host; zero in elements that the field does not cover.
-  [[nodiscard]] std::vector<double> values(FlowField field) const;
+  [[nodiscard]] std::vector<double> values(FlowField field) const override;
   [[nodiscard]] FlowFields fields() const;
 
  private:
