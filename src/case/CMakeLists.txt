@@ -1,6 +1,7 @@
 find_package(tomlplusplus REQUIRED)
 
 plenum_add_module(case
-  SOURCES case.cpp document.cpp fit_to_mesh.cpp flow_tables.cpp mesh_table.cpp node.cpp run_tables.cpp values.cpp
+  SOURCES bundle_table.cpp
+          case.cpp document.cpp fit_to_mesh.cpp flow_tables.cpp mesh_table.cpp node.cpp run_tables.cpp values.cpp
   PUBLIC Plenum::sem
   PRIVATE tomlplusplus::tomlplusplus)

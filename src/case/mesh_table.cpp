@@ -85,13 +85,14 @@ std::vector<mesh::PeriodicPair> read_periodic_pairs(const Node& array) {
 }  // namespace
 
 mesh::MeshSettings read_mesh(const Node& table, Values& values, const std::filesystem::path& folder) {
-  table.allow({"file", "box", "pipe", "order", "transform", "periodic"}, {"bundle", "cartesian"});
+  table.allow({"file", "box", "pipe", "bundle", "order", "transform", "periodic"}, {"cartesian"});
   mesh::MeshSettings settings;
-  const Node* source = table.find_one_of({"file", "box", "pipe"});
-  if (source == nullptr) table.fail("give a 'file', or one of the tables [mesh.box] and [mesh.pipe]");
+  const Node* source = table.find_one_of({"file", "box", "pipe", "bundle"});
+  if (source == nullptr) table.fail("give a 'file', or one of the tables [mesh.box], [mesh.pipe] and [mesh.bundle]");
   if (source->key == "file") settings.source = mesh::FileSettings{folder / source->as_text()};
   if (source->key == "box") settings.source = read_box(*source, values);
   if (source->key == "pipe") settings.source = read_pipe(*source, values);
+  if (source->key == "bundle") settings.source = read_bundle(*source, values);
   if (const Node* node = table.find("order"))
     settings.order = static_cast<int>(values.integer(*node, 1, mesh::max_order));
   if (const Node* node = table.find("periodic")) settings.periodic = read_periodic_pairs(*node);

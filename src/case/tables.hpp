@@ -6,6 +6,7 @@ namespace plenum::cases {
 
 /// Paths are taken from `folder`.
 mesh::MeshSettings read_mesh(const Node& table, Values& values, const std::filesystem::path& folder);
+mesh::BundleSettings read_bundle(const Node& table, Values& values);
 
 void read_fluid(const Node& table, Values& values, Case& study);
 /// For [initial] and [exact].

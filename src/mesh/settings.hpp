@@ -2,6 +2,7 @@
 #pragma once
 #include <array>
 #include <filesystem>
+#include <optional>
 #include <plenum/expression/expression.hpp>
 #include <string>
 #include <variant>
@@ -51,6 +52,44 @@ struct PipeSettings {
   bool periodic = false;
 };
 
+enum class PinLattice { hexagonal, square };
+/// All the pins in their duct, one pin of an endless lattice, or one interior subchannel between symmetry planes.
+enum class BundleDomain { bundle, pin, subchannel };
+
+/// Rods along the z axis, from z = 0. docs/bundles.md has the defaults of what is optional, and the boundaries.
+struct BundleSettings {
+  PinLattice lattice = PinLattice::hexagonal;
+  BundleDomain domain = BundleDomain::bundle;
+  std::optional<int> pins;
+  double rod_diameter = 0;
+  double pitch = 0;
+  /// Inside, from flat to flat.
+  std::optional<double> duct_size;
+  std::optional<double> length;
+  bool periodic = true;
+
+  /// Zero for bare rods.
+  double wire_diameter = 0;
+  std::optional<double> wire_lead;
+  std::optional<double> fillet_radius;
+  /// The least distance left between a wire and the next rod or the duct.
+  std::optional<double> wire_gap;
+
+  /// Meshes the cladding and its wire as solid.
+  std::optional<double> cladding_thickness;
+  /// Fills the cladding with solid too.
+  bool fuel = false;
+
+  /// Multiplies the defaults of the three counts below.
+  int resolution = 1;
+  std::optional<int> elements_around;
+  std::optional<int> elements_along;
+  /// Elements from a wall to the middle of the coolant.
+  std::optional<int> wall_layers;
+  /// Each of those is this many times as thick as the next one towards the wall.
+  double wall_ratio = 1.5;
+};
+
 /// Two boundaries, of which one is a translation of the other.
 struct PeriodicPair {
   std::string first;
@@ -60,7 +99,7 @@ struct PeriodicPair {
 inline constexpr int max_order = 23;
 
 struct MeshSettings {
-  std::variant<FileSettings, BoxSettings, PipeSettings> source;
+  std::variant<FileSettings, BoxSettings, PipeSettings, BundleSettings> source;
   /// From 1 to max_order.
   int order = 7;
   /// Empty, or each new coordinate in terms of the old x, y and z.

@@ -117,7 +117,7 @@ TEST(Case, RefusesWhatItCannotHonour) {
                               {{"fluid.conductivity=1"}, "not supported yet"},
                               {{"initial.temperature=1"}, "not supported yet"},
                               {{"boundary.ymin.heat_flux=1"}, "not supported yet"},
-                              {{"mesh.bundle.pins=7"}, "mesh.bundle: this is not supported yet"},
+                              {{"mesh.bundle.pins=7"}, "either this or mesh.box"},
                               {{"mesh.cartesian.cells=[2, 2, 2]"}, "not supported yet"},
                               {{"mesh.pipe.length=1"}, "either this or mesh.box"},
                               {{"mesh={order=3}"}, "give a 'file'"},

@@ -36,6 +36,7 @@ struct Source {
 Source make_source(const Communicator& comm, const FileSettings& file);
 Source make_source(const Communicator& comm, const BoxSettings& box);
 Source make_source(const Communicator& comm, const PipeSettings& pipe);
+Source make_source(const Communicator& comm, const BundleSettings& bundle);
 
 /// Throws an InputError if a rank's share would be too large to index. `count` is a real, so it cannot have overflowed.
 void check_element_count(const Communicator& comm, double count, int nodes_per_element = 1);

@@ -1,0 +1,172 @@
+// Straight lines join each wall to a seam down the middle of the coolant. Between bare rods the seam is the medial
+// axis, which both walls' normals meet at equal lengths; a wire tilts the lines, and the seam follows.
+#include <plenum/mesh/detail/bundle_section.hpp>
+#include <plenum/mesh/detail/vector.hpp>
+
+namespace plenum::mesh::bundle {
+namespace {
+
+// Fitted together with the constants of the outline.
+/// A junction heeds a line's lean more than the seams do, since only two of its strips have that line.
+constexpr double junction_lean = 1.4;
+/// The share of a seam's miss of its junction that is made up, from the gap to the junction.
+double closing(double along) { return along * (1.75 - 0.75 * along); }
+
+Strip from_neighbour(const Strip& strip, int half_turn) {
+  return {strip.neighbour, strip.pin, strip.gap + half_turn, -strip.span};
+}
+
+}  // namespace
+
+struct Section::Chord {
+  Point near;
+  Point far;
+  /// The tangent of the angle between the chord and the lines to the seam: for bare rods, and added by wires.
+  double tilt = 0;
+  double lean = 0;
+
+  /// `offset` is in chords, from the middle.
+  [[nodiscard]] Point seam(double lean_factor = 1, const Point& offset = 0) const {
+    return near + (Point(0.5, (tilt + lean_factor * lean) / 2) + offset) * (far - near);
+  }
+};
+
+Section::Section(const Design& design) : design_(design), layout_(lay_out(design)), outline_(design) {
+  const int count = design.domain == BundleDomain::subchannel ? 1 : static_cast<int>(layout_.subchannels.size());
+  for (int subchannel = 0; subchannel < count; ++subchannel) {
+    for (const Strip& strip : layout_.subchannels[subchannel]) {
+      add_strip(subchannel, strip);
+      if (strip.neighbour != no_pin) add_strip(subchannel, from_neighbour(strip, design.sides));
+    }
+  }
+  std::stable_partition(quads_.begin(), quads_.end(), [](const Quad& quad) { return !quad.is_solid(); });
+}
+
+void Section::add_quads(Band band, int rows, int subchannel, const Strip& strip) {
+  for (int column = 0; column < strip.notches * design_.elements_per_notch; ++column) {
+    for (int row = 0; row < rows; ++row) quads_.push_back({band, subchannel, strip, column, row});
+  }
+}
+
+void Section::add_strip(int subchannel, const Strip& strip) {
+  if (design_.domain == BundleDomain::pin && layout_.centres[strip.pin] != 0.0) return;
+  const int wall_layers = static_cast<int>(design_.depths.size()) - 1;
+  add_quads(Band::by_pin, wall_layers, subchannel, strip);
+  if (strip.neighbour == no_pin) add_quads(Band::by_duct, wall_layers, subchannel, strip);
+  if (design_.bore_radius) add_quads(Band::cladding, design_.solid_layers, subchannel, strip);
+  if (!design_.fuel) return;
+  add_quads(Band::fuel_rim, design_.solid_layers, subchannel, strip);
+  // The core is a ring of kites, each two notches wide. The strip over a kite's first notch adds it.
+  for (int notch = 0; notch < strip.notches; ++notch) {
+    const int start = strip.span > 0 ? strip.gap + notch : strip.gap - notch - 1;
+    if (start % 2 == 0) add_quads(Band::fuel_core, design_.elements_per_notch, subchannel, {strip.pin, no_pin, start});
+  }
+}
+
+double Section::azimuth(const Strip& strip, double along) const {
+  return strip.gap * design_.notch_angle() + along * strip.span;
+}
+
+Section::Chord Section::chord(const Strip& strip, double along, double wire_angle) const {
+  const Point centre = layout_.centres[strip.pin];
+  const Outline::Foot own = outline_.foot(azimuth(strip, along), wire_angle);
+  const double angle = along * strip.span;
+  if (strip.neighbour != no_pin) {
+    const Outline::Foot other = outline_.foot(azimuth(strip, -along) + pi, wire_angle);
+    return {centre + own.position, layout_.centres[strip.neighbour] + other.position, std::tan(angle),
+            own.lean - other.lean};
+  }
+  // The points equally far from a rod and a plane form a parabola, and the line to the duct drops from that.
+  const double to_duct = design_.radius + design_.duct_gap;
+  const double focal = to_duct + design_.radius;
+  const double end = strip.corner ? to_duct * std::tan(strip.span) : std::copysign(design_.pitch / 2, strip.span);
+  const double aside = focal * std::tan(angle / 2) + (end - focal * std::tan(strip.span / 2)) * along * along;
+  return {centre + own.position, centre + heading(azimuth(strip, 0)) * Point(to_duct, aside),
+          strip.corner ? 0 : std::tan(angle / 2), own.lean};
+}
+
+Point Section::junction(const Subchannel& strips, double wire_angle) const {
+  Point sum;
+  for (const Strip& strip : strips) sum += chord(strip, 1, wire_angle).seam(strip.corner ? 1 : junction_lean);
+  return sum / static_cast<double>(strips.size());
+}
+
+/// The core is a polygon with its corners at the odd notches.
+Point Section::core_edge(double notch) const {
+  const double flat = 2 * std::round(notch / 2);
+  const double angle = design_.notch_angle();
+  const double to_corner = 0.55 * design_.bore_radius.value_or(0);
+  return to_corner * heading(flat * angle) * Point(std::cos(angle), (notch - flat) * std::sin(angle));
+}
+
+double Section::along_strip(const Quad& quad, double s) const {
+  const double from_gap = (1 + (quad.strip.span > 0 ? s : -s)) / 2;
+  return (quad.column + from_gap) / (quad.strip.notches * design_.elements_per_notch);
+}
+
+void Section::place_coolant(const Quad& quad, double wire_angle, const std::vector<double>& points,
+                            std::vector<Point>& nodes) const {
+  const Chord last = chord(quad.strip, 1, wire_angle);
+  // Measured in chords, the miss shrinks with the room between a wire and its neighbour.
+  const Point miss =
+      (junction(layout_.subchannels[quad.subchannel], wire_angle) - last.seam()) / (last.far - last.near);
+  const bool by_pin = quad.band == Band::by_pin;
+  for (const double s : points) {
+    const double along = along_strip(quad, s);
+    const Chord across = chord(quad.strip, along, wire_angle);
+    const Point wall = by_pin ? across.near : across.far;
+    const Point line = across.seam(1, closing(along) * miss) - wall;
+    for (const double r : points) {
+      nodes.push_back(wall + between(design_.depths[quad.row], design_.depths[quad.row + 1], by_pin ? r : -r) * line);
+    }
+  }
+}
+
+void Section::place_ring(const Quad& quad, double wire_angle, const std::vector<double>& points,
+                         std::vector<Point>& nodes) const {
+  const Strip& strip = quad.strip;
+  for (const double s : points) {
+    const double along = along_strip(quad, s);
+    const Point bore = design_.bore_radius.value_or(0) * outline_.towards_bore(azimuth(strip, along), wire_angle);
+    std::array<Point, 3> curve;
+    if (quad.band == Band::cladding) {
+      const Outline::Foot foot = outline_.foot(azimuth(strip, along), wire_angle);
+      curve = {bore, outline_.cladding_control(bore, foot), foot.position};
+    } else {
+      const Point core = core_edge(strip.gap + std::copysign(along * strip.notches, strip.span));
+      curve = {core, (core + bore) / 2.0, bore};
+    }
+    for (const double r : points) {
+      const double at = (2 * quad.row + 1 + r) / design_.solid_layers - 1;
+      nodes.push_back(layout_.centres[strip.pin] +
+                      between(between(curve[0], curve[1], at), between(curve[1], curve[2], at), at));
+    }
+  }
+}
+
+void Section::place_core(const Quad& quad, const std::vector<double>& points, std::vector<Point>& nodes) const {
+  const int start = quad.strip.gap;
+  const std::array kite{core_edge(start), core_edge(start + 1), core_edge(start + 2)};
+  for (const double s : points) {
+    const double v = (quad.column + (1 + s) / 2) / design_.elements_per_notch;
+    for (const double r : points) {
+      const double u = (quad.row + (1 + r) / 2) / design_.elements_per_notch;
+      nodes.push_back(layout_.centres[quad.strip.pin] + u * (1 - v) * kite[0] + u * v * kite[1] +
+                      (1 - u) * v * kite[2]);
+    }
+  }
+}
+
+void Section::place(const Quad& quad, double wire_angle, const std::vector<double>& points,
+                    std::vector<Point>& nodes) const {
+  nodes.clear();
+  if (quad.band == Band::fuel_core) {
+    place_core(quad, points, nodes);
+  } else if (quad.is_solid()) {
+    place_ring(quad, wire_angle, points, nodes);
+  } else {
+    place_coolant(quad, wire_angle, points, nodes);
+  }
+}
+
+}  // namespace plenum::mesh::bundle

@@ -1,0 +1,190 @@
+// The bundle generator: layers of one cross-section. The coolant is numbered layer by layer, and then the solid.
+#include <map>
+#include <memory>
+#include <plenum/core/quadrature.hpp>
+#include <plenum/mesh/detail/bundle_section.hpp>
+#include <plenum/mesh/detail/source.hpp>
+
+namespace plenum::mesh {
+namespace bundle {
+namespace {
+
+/// Each pin's wall and bore follow these.
+enum Boundary { duct, gaps, inlet, outlet, pin_ends, fixed_boundaries };
+enum Face { inwards, outwards, clockwise, anticlockwise, bottom, top };
+
+class Generator {
+ public:
+  explicit Generator(const Design& design)
+      : design_(design),
+        section_(design),
+        quads_(static_cast<int>(section_.quads().size())),
+        coolant_quads_(static_cast<int>(std::count_if(section_.quads().begin(), section_.quads().end(),
+                                                      [](const Quad& quad) { return !quad.is_solid(); }))) {
+    weld_corners();
+    if (design.domain == BundleDomain::pin) pair_seams();
+  }
+
+  [[nodiscard]] GlobalIndex elements() const { return GlobalIndex{quads_} * design_.elements_along; }
+
+  [[nodiscard]] std::vector<std::string> boundary_names() const {
+    std::vector<std::string> names{"duct", "gaps", "inlet", "outlet", "pin_ends"};
+    for (const char* surface : {"pin", "bore"}) {
+      for (int pin = 1; pin <= design_.pins; ++pin) names.push_back(fmt::format("{}:{}", surface, pin));
+    }
+    return names;
+  }
+
+  void outline(std::vector<Element>& elements) const {
+    std::array<std::vector<Point>, 2> planes;
+    int current = -1;
+    for (Element& element : elements) {
+      const Place place = place_of(element.number);
+      if (place.layer != current) planes = {corners_at(place.layer, -1), corners_at(place.layer, 1)};
+      current = place.layer;
+      for (int c = 0; c < 8; ++c) {
+        const Point at = planes[c / 4][welded_[4 * place.quad + c % 4]];
+        element.corners[c] = {at.real(), at.imag(), design_.length * height(place.layer, c < 4 ? -1 : 1)};
+      }
+      close_sides(place, element);
+      if (place.layer == 0) close_end(place, bottom, element);
+      if (place.layer == design_.elements_along - 1) close_end(place, top, element);
+    }
+  }
+
+  void place_nodes(const std::vector<Element>& elements, Mesh& mesh) const {
+    const std::vector<double> points = lobatto_rule(mesh.order + 1).points;
+    std::vector<Point> plane;
+    for (std::size_t e = 0; e < elements.size(); ++e) {
+      const Place place = place_of(elements[e].number);
+      const ElementNodes<double> nodes(mesh.coordinates.data(), nodes_of(mesh), e);
+      int node = 0;
+      for (const double t : points) {
+        const double fraction = height(place.layer, t);
+        section_.place(section_.quads()[place.quad], wire_angle(fraction), points, plane);
+        for (const Point& at : plane) nodes.set(node++, {at.real(), at.imag(), design_.length * fraction});
+      }
+    }
+  }
+
+ private:
+  struct Place {
+    int quad;
+    int layer;
+  };
+
+  [[nodiscard]] Place place_of(GlobalIndex element) const {
+    const GlobalIndex solid = element - GlobalIndex{coolant_quads_} * design_.elements_along;
+    if (solid < 0) return {static_cast<int>(element % coolant_quads_), static_cast<int>(element / coolant_quads_)};
+    const int per_layer = quads_ - coolant_quads_;
+    return {coolant_quads_ + static_cast<int>(solid % per_layer), static_cast<int>(solid / per_layer)};
+  }
+
+  [[nodiscard]] GlobalIndex number_of(const Place& place) const {
+    if (place.quad < coolant_quads_) return GlobalIndex{place.layer} * coolant_quads_ + place.quad;
+    return GlobalIndex{coolant_quads_} * (design_.elements_along - 1) +
+           GlobalIndex{place.layer} * (quads_ - coolant_quads_) + place.quad;
+  }
+
+  /// As a fraction of the length.
+  [[nodiscard]] double height(int layer, double t) const { return (layer + (1 + t) / 2) / design_.elements_along; }
+
+  [[nodiscard]] double wire_angle(double height) const {
+    return design_.wire ? 2 * pi * std::fmod(design_.wire->turns * height, 1) : 0;
+  }
+
+  /// [quad][corner]
+  [[nodiscard]] std::vector<Point> corners_at(int layer, double t) const {
+    const std::vector<double> ends{-1, 1};
+    std::vector<Point> corners;
+    std::vector<Point> own;
+    for (const Quad& quad : section_.quads()) {
+      section_.place(quad, wire_angle(height(layer, t)), ends, own);
+      corners.insert(corners.end(), own.begin(), own.end());
+    }
+    return corners;
+  }
+
+  /// Corners that agree to the last bit are joined far sooner. One that is missed here is still joined later.
+  void weld_corners() {
+    const double grain = 1.2345e-10 * design_.radius;
+    std::map<std::pair<long long, long long>, int> first_at;
+    for (const Point& at : corners_at(0, -1)) {
+      const std::pair cell{std::llround(at.real() / grain), std::llround(at.imag() / grain)};
+      welded_.push_back(first_at.emplace(cell, static_cast<int>(welded_.size())).first->second);
+    }
+  }
+
+  /// In an endless lattice, the far side of a strip is the pin's own strip at the opposite gap.
+  void pair_seams() {
+    std::map<std::tuple<int, bool, int>, int> on_seam;
+    for (int index = 0; index < coolant_quads_; ++index) {
+      const Quad& quad = section_.quads()[index];
+      if (quad.row + 2 != static_cast<int>(design_.depths.size())) continue;
+      on_seam[{quad.strip.gap % design_.notches(), quad.strip.span > 0, quad.column}] = index;
+    }
+    for (const auto& [key, index] : on_seam) {
+      const auto [gap, turns_left, column] = key;
+      images_[index] = on_seam.at({(gap + design_.sides) % design_.notches(), !turns_left, column});
+    }
+  }
+
+  void close_sides(const Place& place, Element& element) const {
+    const Quad& quad = section_.quads()[place.quad];
+    element.region = quad.is_solid() ? Region::solid : Region::fluid;
+    const int pin = fixed_boundaries + (design_.domain == BundleDomain::pin ? 0 : quad.strip.pin);
+    if (quad.row == 0) {
+      if (quad.band == Band::by_pin) element.boundaries[inwards] = pin;
+      if (quad.band == Band::by_duct) element.boundaries[outwards] = duct;
+      if (quad.band == Band::cladding && !design_.fuel) element.boundaries[inwards] = pin + design_.pins;
+    }
+    if (design_.domain == BundleDomain::subchannel && quad.column == 0) {
+      element.boundaries[quad.strip.span > 0 ? clockwise : anticlockwise] = gaps;
+    }
+    if (const auto image = images_.find(place.quad); image != images_.end()) {
+      element.partners[outwards] = face_number(number_of({image->second, place.layer}), outwards);
+    }
+  }
+
+  void close_end(const Place& place, Face face, Element& element) const {
+    if (design_.periodic) {
+      element.partners[face] = face_number(number_of({place.quad, design_.elements_along - 1 - place.layer}), face ^ 1);
+    } else if (element.region == Region::solid) {
+      element.boundaries[face] = pin_ends;
+    } else {
+      element.boundaries[face] = face == bottom ? inlet : outlet;
+    }
+  }
+
+  Design design_;
+  Section section_;
+  int quads_;
+  int coolant_quads_;
+  /// [quad][corner]: the first of the corners in the same place.
+  std::vector<int> welded_;
+  /// The quads that are periodic with each other across the lattice.
+  std::map<int, int> images_;
+};
+
+}  // namespace
+}  // namespace bundle
+
+Source make_source(const Communicator& comm, const BundleSettings& bundle) {
+  const bundle::Design design = bundle::design_of(bundle);
+  // The rings round the pins alone, so that a mesh far too large is refused before its cross-section is made.
+  const double pins = design.domain == BundleDomain::bundle ? design.pins : 0.5;
+  check_element_count(comm, pins * design.notches() * design.elements_per_notch *
+                                static_cast<double>(design.depths.size() - 1) * design.elements_along);
+  const auto generator = std::make_shared<const bundle::Generator>(design);
+  check_element_count(comm, static_cast<double>(generator->elements()));
+
+  Source source = numbered_source(comm, 3, generator->elements());
+  source.boundary_names = generator->boundary_names();
+  generator->outline(source.slice);
+  source.place_nodes = [generator](const Communicator& /*comm*/, const std::vector<Element>& elements, Mesh& mesh) {
+    generator->place_nodes(elements, mesh);
+  };
+  return source;
+}
+
+}  // namespace plenum::mesh
