@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(Plenum VERSION 0.1.0 LANGUAGES C CXX)
 
 option(PLENUM_MPI "Run on several ranks" ON)
+option(PLENUM_HDF5 "Read and write HDF5: checkpoints, and fields for ParaView and plots" ON)
 option(PLENUM_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(PLENUM_SPARSE_ONLY "Build only the sparse solver library, which needs just Kokkos, fmt and MPI" OFF)
 option(PLENUM_DEVICE_LAYOUT "Use the GPU's data layout and thread teams on a CPU, to test them without a GPU" OFF)

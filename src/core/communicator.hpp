@@ -34,6 +34,9 @@ class Communicator {
   [[nodiscard]] int rank() const { return rank_; }
   [[nodiscard]] int size() const { return size_; }
 
+  /// For a library that calls MPI itself: MPI_Comm_f2c turns it into these ranks. Not collective; 0 without MPI.
+  [[nodiscard]] int fortran_handle() const;
+
   /// The ranks that give the same colour, in their present order.
   [[nodiscard]] Communicator split(int colour) const;
   /// The ranks that share this rank's memory.

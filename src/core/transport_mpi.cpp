@@ -92,6 +92,8 @@ Communicator Communicator::from_handle(int fortran_handle) {
   return Communicator(Handle::copy_of(comm));
 }
 
+int Communicator::fortran_handle() const { return MPI_Comm_c2f(handle_->comm); }
+
 Communicator Communicator::split(int colour) const {
   auto part = std::make_shared<Handle>();
   MPI_Comm_split(handle_->comm, colour, rank_, &part->comm);

@@ -16,6 +16,7 @@ Communicator Communicator::self() { return Communicator(nullptr); }
 Communicator Communicator::from_handle(int /*fortran_handle*/) {
   throw InputError("this build of Plenum has no MPI, so it cannot take a communicator");
 }
+int Communicator::fortran_handle() const { return 0; }
 Communicator Communicator::split(int /*colour*/) const { return *this; }
 Communicator Communicator::node() const { return *this; }
 void Communicator::barrier() const {}

@@ -1,3 +1,17 @@
 plenum_add_module(output
-  SOURCES csv_file.cpp field_series.cpp file.cpp nek_field.cpp results_folder.cpp
-  PUBLIC Plenum::mesh)
+  SOURCES checksum.cpp csv_file.cpp field_series.cpp nek_field.cpp results_folder.cpp
+          $<IF:$<BOOL:${PLENUM_HDF5}>,hdf5_file.cpp,hdf5_absent.cpp>
+  PUBLIC Plenum::mesh Plenum::physics)
+
+if(PLENUM_HDF5)
+  set(HDF5_PREFER_PARALLEL ${PLENUM_MPI})
+  find_package(HDF5 1.10.2 REQUIRED COMPONENTS C)
+  target_link_libraries(plenum_output PRIVATE hdf5::hdf5)
+  if(PLENUM_MPI)
+    if(NOT HDF5_IS_PARALLEL)
+      message(FATAL_ERROR "With MPI, Plenum needs a parallel HDF5. Point HDF5_ROOT at one, or set PLENUM_HDF5=OFF.")
+    endif()
+    target_link_libraries(plenum_output PRIVATE MPI::MPI_CXX)
+    set_source_files_properties(hdf5_file.cpp PROPERTIES COMPILE_DEFINITIONS PLENUM_PARALLEL_HDF5)
+  endif()
+endif()

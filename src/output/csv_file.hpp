@@ -1,6 +1,6 @@
 // A table of numbers that grows by a row at a time, and can be read while it grows.
 #pragma once
-#include <plenum/output/file.hpp>
+#include <plenum/core/files.hpp>
 
 namespace plenum::output {
 

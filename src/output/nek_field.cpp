@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <limits>
 #include <plenum/core/errors.hpp>
-#include <plenum/output/file.hpp>
+#include <plenum/core/files.hpp>
 #include <plenum/output/nek_field.hpp>
 
 namespace plenum::output {
@@ -117,17 +117,14 @@ void write_nek_field(const Communicator& comm, const std::filesystem::path& path
     throw ComputationError("a Nek field file cannot number 2^31 elements; set output.fields = false");
   }
   const GlobalIndex first_element = comm.sum_before(mesh.elements());
-  on_first_rank(comm, [&] {
-    File file(partial_path(path), File::Mode::create);
-    write_header(file, mesh, snapshot, precision);
-    file.close();
-  });
+  NewFile result(comm, path);
   comm.agree([&] {
-    File file(partial_path(path), File::Mode::join);
+    File file(result.partial(), File::Mode::join);
+    if (comm.rank() == 0) write_header(file, mesh, snapshot, precision);
     write_share(file, mesh, snapshot, precision, first_element);
     file.close();
   });
-  on_first_rank(comm, [&] { publish(path); });
+  result.publish();
 }
 
 }  // namespace plenum::output

@@ -3,7 +3,7 @@
 
 #include <cerrno>
 #include <plenum/core/errors.hpp>
-#include <plenum/output/file.hpp>
+#include <plenum/core/files.hpp>
 #include <plenum/output/results_folder.hpp>
 
 namespace plenum::output {
@@ -43,7 +43,7 @@ void ResultsFolder::claim() const {
 }
 
 void ResultsFolder::write_summary(const std::string& json) const {
-  on_first_rank(comm_, [&] { write_text(path_ / summary_name, json + "\n"); });
+  write_text(comm_, path_ / summary_name, json + "\n");
 }
 
 fs::path ResultsFolder::monitors() const { return path_ / monitors_name; }

@@ -2,7 +2,7 @@
 // A fault in a file is an InputError on every rank, which names the line.
 #pragma once
 #include <filesystem>
-#include <plenum/core/communicator.hpp>
+#include <plenum/core/files.hpp>
 
 namespace plenum::sparse {
 
@@ -18,11 +18,7 @@ std::vector<double> read_vector(const Communicator& comm, const std::filesystem:
 /// until the file is complete. A failure is a ComputationError, and leaves an earlier file as it was.
 void write_vector(const Communicator& comm, const std::filesystem::path& path, const std::vector<double>& values);
 
-/// The same for any text.
-void write_in_turn(const Communicator& comm, const std::filesystem::path& path, const std::string& text);
-
-/// Throws an InputError if write_vector() could not create the file, or would replace one of `inputs`.
-void check_output(const Communicator& comm, const std::filesystem::path& path,
-                  const std::vector<std::filesystem::path>& inputs);
+using plenum::check_output;
+using plenum::write_in_turn;
 
 }  // namespace plenum::sparse

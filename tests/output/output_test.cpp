@@ -88,7 +88,7 @@ TEST_F(Output, AFailedWriteIsReportedOnEveryRankAndPublishesNothing) {
     message = error.what();
   }
   setrlimit(RLIMIT_FSIZE, &usual);
-  EXPECT_THAT(message, HasSubstr("field.partial: File too large"));
+  EXPECT_THAT(message, HasSubstr("field: File too large"));
   EXPECT_FALSE(fs::exists(path / "field"));
 }
 
