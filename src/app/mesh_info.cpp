@@ -3,6 +3,7 @@
 #include <plenum/case/case.hpp>
 #include <plenum/expression/spelling.hpp>
 
+#include "bundle_info.hpp"
 #include "commands.hpp"
 #include "json.hpp"
 
@@ -31,6 +32,7 @@ std::string to_text(const mesh::MeshSummary& summary) {
   line("elements", fmt::format("{} ({} solid)", summary.elements, summary.solid_elements));
   line(flat ? "area" : "volume", fmt::format("{:.8g} ({:.8g} fluid)", summary.volume, summary.fluid_volume));
   line("min scaled Jacobian", fmt::format("{:.4g}", summary.min_scaled_jacobian));
+  line("mean scaled Jacobian", fmt::format("{:.4g}", summary.mean_scaled_jacobian));
   for (int axis = 0; axis < summary.dimension; ++axis) {
     line({"xyz"[axis]}, fmt::format("{:.6g} to {:.6g}", summary.lower[axis], summary.upper[axis]));
   }
@@ -60,6 +62,7 @@ Json to_json(const mesh::MeshSummary& summary) {
           {"volume", summary.volume},
           {"fluid_volume", summary.fluid_volume},
           {"min_scaled_jacobian", summary.min_scaled_jacobian},
+          {"mean_scaled_jacobian", summary.mean_scaled_jacobian},
           {"lower", point(summary.lower)},
           {"upper", point(summary.upper)},
           {"boundaries", boundaries}};
@@ -68,8 +71,15 @@ Json to_json(const mesh::MeshSummary& summary) {
 }  // namespace
 
 Report mesh_info_command(const Communicator& comm, const MeshArguments& arguments) {
-  const mesh::MeshSummary summary = mesh::summarise(comm, mesh::build_mesh(comm, settings_for(comm, arguments)));
-  return {to_text(summary), dump(to_json(summary))};
+  const mesh::MeshSettings settings = settings_for(comm, arguments);
+  const mesh::MeshSummary summary = mesh::summarise(comm, mesh::build_mesh(comm, settings));
+  std::string text = to_text(summary);
+  Json json = to_json(summary);
+  if (const auto bundle = mesh::summarise_bundle(settings, summary)) {
+    text += bundle_text(*bundle);
+    json["bundle"] = bundle_json(*bundle);
+  }
+  return {text, dump(json)};
 }
 
 }  // namespace plenum::app

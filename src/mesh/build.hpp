@@ -29,6 +29,8 @@ struct MeshSummary {
   double fluid_volume = 0;
   /// The least, over all nodes, of the Jacobian over the product of its columns' lengths: 1 for right angles.
   double min_scaled_jacobian = 1;
+  /// The mean, over the elements, of each one's least.
+  double mean_scaled_jacobian = 0;
   /// The bounding box. Its z is 0 in 2-D.
   std::array<double, 3> lower{};
   std::array<double, 3> upper{};

@@ -38,11 +38,14 @@ class Surveyor {
     const bool fluid = mesh_.regions[element] == Region::fluid;
     const auto nodes = element_nodes(mesh_, element);
     double volume = 0;
+    double least = 1;
     for (int node = 0; node < lattice_.size(); ++node) {
       bounds_.include(nodes[node]);
       volume += volume_weights_[node] * jacobian_.determinants()[node];
-      summary_.min_scaled_jacobian = std::min(summary_.min_scaled_jacobian, scaled_jacobian(node));
+      least = std::min(least, scaled_jacobian(node));
     }
+    summary_.min_scaled_jacobian = std::min(summary_.min_scaled_jacobian, least);
+    summary_.mean_scaled_jacobian += least / static_cast<double>(mesh_.global_elements);
     summary_.volume += volume;
     summary_.fluid_volume += fluid ? volume : 0;
     summary_.solid_elements += fluid ? 0 : 1;
@@ -64,6 +67,7 @@ class Surveyor {
     summary_.volume = comm.sum(summary_.volume);
     summary_.fluid_volume = comm.sum(summary_.fluid_volume);
     summary_.min_scaled_jacobian = comm.min(summary_.min_scaled_jacobian);
+    summary_.mean_scaled_jacobian = comm.sum(summary_.mean_scaled_jacobian);
     for (BoundarySummary& boundary : summary_.boundaries) {
       boundary.faces = comm.sum(boundary.faces);
       boundary.area = comm.sum(boundary.area);

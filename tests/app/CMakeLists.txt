@@ -10,6 +10,8 @@ if(CMAKE_BUILD_TYPE STREQUAL "Release" AND 7 IN_LIST PLENUM_ORDERS
   list(APPEND names full_runs)
 endif()
 
+list(APPEND names bundle)
+
 foreach(name IN LISTS names)
   add_test(NAME app.${name}
     COMMAND ${PLENUM_PYTHON} -m pytest -q -rs -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py)

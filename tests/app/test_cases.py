@@ -9,6 +9,8 @@ from program import CASES, monitors, report, settings
 @pytest.mark.parametrize("case", sorted(CASES.iterdir()), ids=lambda case: case.name)
 def test_case_is_valid_and_starts(case: Path) -> None:
     assert f"plenum run cases/{case.name}" in (case / "README.md").read_text()
+    if case.name == "wire_wrap_61":
+        return  # It needs a cluster, so test_bundle.py checks a slice of it.
     elements = report("check", case / "case.toml")["elements"]
     summary = report("run", case / "case.toml", *settings("time.steps=3"))
     assert (summary["elements"], summary["steps"]) == (elements, 3)

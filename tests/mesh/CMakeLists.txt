@@ -1,5 +1,7 @@
 plenum_add_test(mesh
   SOURCES connectivity_test.cpp generators_test.cpp partition_test.cpp public_meshes_test.cpp re2_test.cpp support.cpp
+          bundle_test.cpp
   LINK Plenum::mesh
-  RANKS 1 2 3)
+  RANKS 1 2 3
+  LONG BundleRange.*)
 plenum_add_test(dual_graph SOURCES dual_graph_test.cpp LINK Plenum::mesh RANKS 1 2 3)

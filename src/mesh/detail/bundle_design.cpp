@@ -85,8 +85,10 @@ void set_wire_and_length(const BundleSettings& settings, Design& design) {
   wire.radius = diameter / 2;
   wire.height = std::min(diameter, gap - within("wire_gap", settings.wire_gap.value_or(0.08 * gap), 0.05 * gap,
                                                 gap - wire.radius, "so that half the wire is left"));
-  wire.fillet_radius = within("fillet_radius", settings.fillet_radius.value_or(0.6 * diameter), 0.3 * diameter,
-                              1.5 * diameter, "0.3 to 1.5 wire diameters");
+  // A tight fillet leaves the wire a neck, which the lines through the cladding must pass.
+  const double tightest = settings.cladding_thickness ? 0.4 : 0.3;
+  wire.fillet_radius = within("fillet_radius", settings.fillet_radius.value_or(0.6 * diameter), tightest * diameter,
+                              1.5 * diameter, fmt::format("{} to 1.5 wire diameters", tightest));
   wire.stretch = std::hypot(1.0, pi * (rod + diameter) / lead);
 
   design.length = within("length", settings.length.value_or(lead), lead / 100, 100 * lead, "0.01 to 100 leads");
@@ -109,6 +111,9 @@ void set_solids(const BundleSettings& settings, Design& design) {
   design.bore_radius = design.radius - within("cladding_thickness", *settings.cladding_thickness, 0.03 * rod, 0.2 * rod,
                                               "0.03 to 0.2 rod diameters");
   design.fuel = settings.fuel;
+  if (design.fuel && design.wire) {
+    within("wire_diameter", settings.wire_diameter, 0.03 * rod, 0.35 * rod, "0.03 to 0.35 rod diameters with fuel");
+  }
 }
 
 /// No element may be much longer than the wire or a fillet is round. Inside the wire the lines crowd, and need more.

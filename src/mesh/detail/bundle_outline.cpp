@@ -16,6 +16,8 @@ constexpr double lean_decay = 19;
 
 /// How much closer together the lines are on the bore under the wire, so that they fan out to its flanks.
 constexpr double bore_crowding = 0.8;
+/// They are drawn further towards the middle of the wire on the way, by this many wire heights times their lean.
+constexpr double cladding_bend = 0.9;
 
 }  // namespace
 
@@ -76,8 +78,7 @@ Point Outline::towards_bore(double azimuth, double wire_angle) const {
 Point Outline::cladding_control(const Point& bore, const Foot& foot) const {
   const Point middle = (bore + foot.position) / 2.0;
   if (!wire_) return middle;
-  const Point outwards = 0.6 * wire_->height * bore / std::abs(bore) + 0.4 * (foot.position - bore);
-  return middle - Point(0, foot.lean) * outwards;
+  return middle - Point(0, cladding_bend * foot.lean * wire_->height) * bore / std::abs(bore);
 }
 
 }  // namespace plenum::mesh::bundle

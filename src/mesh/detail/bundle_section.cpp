@@ -95,7 +95,7 @@ Point Section::junction(const Subchannel& strips, double wire_angle) const {
 Point Section::core_edge(double notch) const {
   const double flat = 2 * std::round(notch / 2);
   const double angle = design_.notch_angle();
-  const double to_corner = 0.55 * design_.bore_radius.value_or(0);
+  const double to_corner = 0.5 * design_.bore_radius.value_or(0);
   return to_corner * heading(flat * angle) * Point(std::cos(angle), (notch - flat) * std::sin(angle));
 }
 

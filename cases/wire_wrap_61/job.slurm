@@ -1,0 +1,10 @@
+#!/bin/bash
+#SBATCH --job-name=wire_wrap_61
+#SBATCH --nodes=8
+#SBATCH --ntasks-per-node=64
+#SBATCH --time=24:00:00
+
+# Submit this from the top of the source tree, or set PLENUM and CASE.
+set -euo pipefail
+export OMP_NUM_THREADS=${SLURM_CPUS_PER_TASK:-1}
+srun "${PLENUM:-build/bin/plenum}" run "${CASE:-cases/wire_wrap_61}"
