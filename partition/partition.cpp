@@ -44,25 +44,41 @@ detail::Weights fill_and_count(const Communicator& comm, Sides& sides) {
   return {total - second, second};
 }
 
-// Deals each side's vertices evenly, in their order, to its ranks.
-std::vector<detail::RowId> deal(const Communicator& comm, const Sides& sides, const detail::Weights& counts,
-                                const std::array<int, 2>& ranks) {
-  std::vector<detail::RowId> targets(sides.size());
-  for (int side = 0; side < 2; ++side) {
-    const std::int64_t share = (counts[side] + ranks[side] - 1) / ranks[side];
-    std::int64_t number = comm.sum_before(std::count(sides.begin(), sides.end(), side));
-    for (std::size_t v = 0; v < sides.size(); ++v) {
-      if (sides[v] != side) continue;
-      targets[v] = detail::row_id(side * ranks[0] + static_cast<int>(number / share), static_cast<int>(number % share));
-      ++number;
-    }
-  }
-  return targets;
+// Whether side 1 lies mostly on the lower ranks, so that fewer vertices move if it stays there.
+bool second_side_is_lower(const Communicator& comm, const Sides& sides, const detail::Weights& counts) {
+  const auto second = static_cast<double>(std::count(sides.begin(), sides.end(), 1));
+  const double first = static_cast<double>(sides.size()) - second;
+  return comm.sum(comm.rank() * (first / static_cast<double>(counts[0]) - second / static_cast<double>(counts[1]))) > 0;
 }
 
-std::vector<int> divide(SpreadGraph graph, PartRange parts, const Limits& limits, bool refined) {
-  const Communicator comm = graph.comm();
-  if (comm.size() == 1 || parts.count == 1) return partition_locally(std::move(graph.local), parts, limits, refined);
+struct RankRange {
+  int first;
+  int count;
+};
+
+// Deals each side's vertices evenly, in their order, to its ranks.
+std::vector<int> deal(const Communicator& comm, const Sides& sides, const detail::Weights& counts,
+                      const std::array<RankRange, 2>& ranges) {
+  std::vector<int> ranks(sides.size());
+  for (int side = 0; side < 2; ++side) {
+    const std::int64_t share = (counts[side] + ranges[side].count - 1) / ranges[side].count;
+    std::int64_t number = comm.sum_before(std::count(sides.begin(), sides.end(), side));
+    for (std::size_t v = 0; v < sides.size(); ++v) {
+      if (sides[v] == side) ranks[v] = ranges[side].first + static_cast<int>(number++ / share);
+    }
+  }
+  return ranks;
+}
+
+// If `spent` is not null, it holds the graph and is emptied as soon as the halves have been made.
+std::vector<int> divide(const SpreadGraph& graph, PartRange parts, const Limits& limits, bool refined,
+                        detail::LocalGraph* spent) {
+  const Communicator& comm = graph.comm();
+  const auto locally = [&](const detail::LocalGraph& whole) {
+    return partition_locally(whole, parts, limits, refined);
+  };
+  if (comm.size() == 1 || parts.count == 1) return locally(graph.local);
+  if (graph.global_size() <= detail::small_size) return on_one_rank(graph, locally);
   const detail::Window window = limits.window(graph.over_ranks(Reduction::sum, graph.local.total()), parts.count);
   Sides sides = spread_bisect(graph, window, refined);
   const detail::Weights counts = fill_and_count(comm, sides);
@@ -72,26 +88,43 @@ std::vector<int> divide(SpreadGraph graph, PartRange parts, const Limits& limits
     for (std::size_t v = 0; v < sides.size(); ++v) part_of[v] = parts.first + sides[v];
     return part_of;
   }
-  const double fraction = static_cast<double>(halves[0].count) / parts.count;
-  const int first_ranks = std::clamp(static_cast<int>(std::lround(fraction * comm.size())), 1, comm.size() - 1);
-  const int side = comm.rank() < first_ranks ? 0 : 1;
-  detail::Regrouped half =
-      regroup(graph, deal(comm, sides, counts, {first_ranks, comm.size() - first_ranks}), comm.split(side));
-  graph.local = {};
-  return half.pull(divide(std::move(half.graph), halves[side], limits, refined));
+  const int lower = second_side_is_lower(comm, sides, counts) ? 1 : 0;
+  const double fraction = static_cast<double>(halves[lower].count) / parts.count;
+  const int lower_ranks = std::clamp(static_cast<int>(std::lround(fraction * comm.size())), 1, comm.size() - 1);
+  std::array<RankRange, 2> ranges{};
+  ranges[lower] = {0, lower_ranks};
+  ranges[1 - lower] = {lower_ranks, comm.size() - lower_ranks};
+  detail::Moved half = move_vertices(graph, deal(comm, sides, counts, ranges), lower_ranks);
+  half.targets = std::vector<detail::RowId>();
+  if (spent != nullptr) *spent = {};
+  const int side = comm.rank() < lower_ranks ? lower : 1 - lower;
+  return half.route.pull(divide(half.graph, halves[side], limits, refined, &half.graph.local));
+}
+
+std::vector<int> partition_spread(SpreadGraph whole, const Settings& settings, Quality* quality) {
+  check_settings(whole.comm(), settings, whole.global_size());
+  detail::LocalGraph& local = whole.local;
+  detail::Weights total = whole.over_ranks(Reduction::sum, local.total());
+  if (total == detail::Weights{}) {
+    local.weights.assign(local.size(), {1, 0});
+    total[0] = whole.global_size();
+  }
+  const Limits limits(total, whole.over_ranks(Reduction::max, local.heaviest()), settings);
+  std::vector<int> part_of = divide(whole, {0, settings.parts}, limits, settings.refine, quality ? nullptr : &local);
+  if (quality != nullptr) *quality = measure_spread(whole, part_of, settings.parts);
+  return part_of;
 }
 
 }  // namespace
 
+std::vector<int> detail::partition_share(const Communicator& comm, Share share, const Settings& settings,
+                                         Quality* quality) {
+  return partition_spread(spread(comm, std::move(share)), settings, quality);
+}
+
 std::vector<int> partition_graph(const Communicator& comm, const Graph& graph, const Settings& settings) {
   detail::check_graph(comm, graph);
-  SpreadGraph whole = detail::spread(comm, graph);
-  check_settings(comm, settings, whole.global_size());
-  detail::LocalGraph& local = whole.local;
-  if (whole.over_ranks(Reduction::sum, local.total()) == detail::Weights{}) local.weights.assign(local.size(), {1, 0});
-  const Limits limits(whole.over_ranks(Reduction::sum, local.total()),
-                      whole.over_ranks(Reduction::max, local.heaviest()), settings);
-  return divide(std::move(whole), {0, settings.parts}, limits, settings.refine);
+  return partition_spread(detail::spread(comm, graph), settings, nullptr);
 }
 
 Eigenpair fiedler_pair(const Communicator& comm, const Graph& graph, double tolerance) {

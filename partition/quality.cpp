@@ -21,7 +21,7 @@ std::vector<bool> leading_pieces(const SpreadGraph& graph, const std::vector<int
                                  const detail::Grouping& pieces) {
   const int size = graph.local.size();
   std::vector<std::pair<int, int>> links;
-  for (int v = 0; v < size; ++v) {
+  for (const int v : graph.ghosts.lent) {
     for (const Edge& edge : graph.local.row(v)) {
       if (edge.to >= size && part_of[edge.to] == part_of[v]) links.emplace_back(pieces.of[v], edge.to - size);
     }
@@ -67,6 +67,20 @@ std::map<int, Tally> tally_parts(const SpreadGraph& graph, const std::vector<int
 
 }  // namespace
 
+Quality detail::measure_spread(const SpreadGraph& graph, const std::vector<int>& part_of, int parts) {
+  Quality quality;
+  const Weights total = graph.over_ranks(Reduction::sum, graph.local.total());
+  for (const auto& [part, tally] : tally_parts(graph, graph.with_ghosts(part_of))) {
+    quality.disconnected_parts += tally.pieces > 1 ? 1 : 0;
+    for (int c = 0; c < 2; ++c) {
+      if (total[c] == 0) continue;
+      const double relative = static_cast<double>(tally.weights[c]) * parts / static_cast<double>(total[c]);
+      quality.imbalance = std::max(quality.imbalance, relative - 1);
+    }
+  }
+  return {0, graph.comm().max(quality.imbalance), graph.comm().sum(quality.disconnected_parts)};
+}
+
 Quality measure(const Communicator& comm, const Graph& graph, const std::vector<int>& part_of, int parts) {
   detail::check_graph(comm, graph);
   comm.agree([&] {
@@ -77,22 +91,15 @@ Quality measure(const Communicator& comm, const Graph& graph, const std::vector<
   });
   const SpreadGraph whole = detail::spread(comm, graph);
   const std::vector<int> known = whole.with_ghosts(part_of);
-  Quality quality;
+  std::int64_t cut = 0;
   for (int v = 0; v < graph.vertices(); ++v) {
     for (std::int64_t k = graph.offsets[v]; k < graph.offsets[v + 1]; ++k) {
-      if (known[whole.local.edges[k].to] > known[v]) quality.cut += graph.edge_weight(k);
+      if (known[whole.local.edges[k].to] > known[v]) cut += graph.edge_weight(k);
     }
   }
-  const Weights total = whole.over_ranks(Reduction::sum, whole.local.total());
-  for (const auto& [part, tally] : tally_parts(whole, known)) {
-    quality.disconnected_parts += tally.pieces > 1 ? 1 : 0;
-    for (int c = 0; c < 2; ++c) {
-      if (total[c] == 0) continue;
-      const double relative = static_cast<double>(tally.weights[c]) * parts / static_cast<double>(total[c]);
-      quality.imbalance = std::max(quality.imbalance, relative - 1);
-    }
-  }
-  return {comm.sum(quality.cut), comm.max(quality.imbalance), comm.sum(quality.disconnected_parts)};
+  Quality quality = measure_spread(whole, part_of, parts);
+  quality.cut = comm.sum(cut);
+  return quality;
 }
 
 }  // namespace plenum::partition

@@ -34,6 +34,8 @@ Limits::Limits(const Weights& total, const Weights& heaviest, const Settings& se
     most[c] = std::max(round_up(mean), round_down(std::min(whole, mean + excess)));
     least[c] = std::min(round_down(mean), round_up(std::max(mean / 2, mean - shortfall)));
   }
+  counted = settings.imbalance == 0 && std::max(heaviest[0], heaviest[1]) == 1;
+  larger_last = counted && total[1] == 0 && (settings.parts & (settings.parts - 1)) != 0;
 }
 
 Window Limits::window(const Weights& total, int parts) const {
@@ -44,7 +46,7 @@ Window Limits::window(const Weights& total, int parts) const {
     const auto whole = static_cast<double>(total[c]);
     const double mean = whole / parts;
     const auto room = [&](int side, double each) {
-      return std::max(0.0, each) * count[side] * share_of_room(count[side]);
+      return counted ? 0 : std::max(0.0, each) * count[side] * share_of_room(count[side]);
     };
     const double above = static_cast<double>(most[c]) - mean;
     const double below = mean - static_cast<double>(least[c]);
@@ -54,9 +56,21 @@ Window Limits::window(const Weights& total, int parts) const {
         std::min(round_down(target), round_up(target - std::min(room(0, below), room(1, above)) - round_off));
     window.high[c] =
         std::max(round_up(target), round_down(target + std::min(room(0, above), room(1, below)) + round_off));
+    if (larger_last) {
+      window.low[c] = total[c] / parts * count[0] + std::max<std::int64_t>(0, total[c] % parts - count[1]);
+      window.high[c] = window.low[c];
+    }
     window.scale[c] = total[c] > 0 ? 1 / whole : 0;
   }
   return window;
+}
+
+Window Limits::pair_window(const Weights& first, const Weights& second) const {
+  Window both = window({first[0] + second[0], first[1] + second[1]}, 2);
+  for (int c = 0; c < 2; ++c) {
+    if (counted && std::abs(first[c] - second[c]) <= 1) both.low[c] = both.high[c] = first[c];
+  }
+  return both;
 }
 
 std::array<PartRange, 2> PartRange::split(std::int64_t vertices_0, std::int64_t vertices_1) const {

@@ -31,9 +31,15 @@ struct Limits {
 
   /// For a graph that is to become `parts` parts, half of them, rounded down, on side 0.
   [[nodiscard]] Window window(const Weights& total, int parts) const;
+  /// For two finished parts that may exchange vertices. Parts within one vertex keep their sizes.
+  [[nodiscard]] Window pair_window(const Weights& first, const Weights& second) const;
 
   Weights least{};
   Weights most{};
+  /// Whether the weights count vertices and no imbalance is allowed. Runs of parts are then even too.
+  bool counted = false;
+  /// Whether the parts with a vertex more come last. Nek5000 deals so to a number of ranks that is no power of two.
+  bool larger_last = false;
 };
 
 /// Consecutive part numbers.

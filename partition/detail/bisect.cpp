@@ -71,8 +71,8 @@ Sides bisect_refined(const LocalGraph& graph, const Window& window, std::uint64_
   return sides;
 }
 
-Sides bisect_purely(const LocalGraph& graph, const Window& window, bool threaded) {
-  Sides sides = split_at_median(graph, {}, multilevel_fiedler(graph, threaded, median_accuracy).vector, window);
+Sides bisect_purely(const LocalGraph& graph, const Window& window) {
+  Sides sides = split_at_median(graph, {}, multilevel_fiedler(graph, median_accuracy).vector, window);
   refine({graph, window}, sides, Moves::balancing);
   return sides;
 }

@@ -8,6 +8,6 @@ namespace plenum::partition::detail {
 Sides bisect_refined(const LocalGraph& graph, const Window& window, std::uint64_t seed);
 
 /// Cuts at the median of the Fiedler vector, and moves only what the balance then needs.
-Sides bisect_purely(const LocalGraph& graph, const Window& window, bool threaded);
+Sides bisect_purely(const LocalGraph& graph, const Window& window);
 
 }  // namespace plenum::partition::detail

@@ -57,72 +57,92 @@ struct Tridiagonal {
 class Recurrence {
  public:
   Recurrence(const LocalGraph& graph, const Team& team, const Vector* lower)
-      : graph_(graph), team_(team), lower_(lower), size_(graph.size()), mass_(size_), ones_(size_, 1) {
-    for (int v = 0; v < size_; ++v) mass_[v] = graph.mass(v);
-    total_mass_ = dot(ones_, ones_);
+      : graph_(graph), team_(team), size_(graph.size()), mass_(size_), lower_(lower ? *lower : Vector(size_)) {
+    total_mass_ = sums<1>([&](int v, auto& sum) { sum[0] += mass_[v] = graph.mass(v); })[0];
   }
 
   /// Returns false if nothing of the guess is orthogonal to the known vectors.
   bool start(const Vector& guess) {
-    current_ = guess;
-    previous_.assign(size_, 0);
+    previous_ = guess;
+    current_.assign(size_, 0);
+    const double before = std::sqrt(sums<1>([&](int v, auto& sum) { sum[0] += mass_[v] * guess[v] * guess[v]; })[0]);
+    advance([&](int v) { return previous_[v]; });
+    const bool some_left = beta_ > 1e-8 * before;
     beta_ = 0;
-    const double before = std::sqrt(dot(current_, current_));
-    return orthonormalise(current_) > 1e-8 * before;
+    return some_left;
   }
 
   /// Moves to the next basis vector, and returns the new entries of the tridiagonal matrix.
   std::pair<double, double> step() {
     team_.append_ghosts(current_);
-    const std::function<void(int, int)> rows = [this](int begin, int end) { multiply(begin, end); };
-    team_.threaded ? for_each_run(size_, rows) : rows(0, size_);
-    current_.resize(size_);
-    const double alpha = dot(previous_, current_);
-    subtract(alpha, current_, previous_);
-    beta_ = orthonormalise(previous_);
-    std::swap(previous_, current_);
+    const double alpha = advance([&, beta = beta_](int v) {
+      double sum = 0;
+      for (const Edge& edge : graph_.row(v)) sum += edge.weight * (current_[v] - current_[edge.to]);
+      return sum / mass_[v] - beta * previous_[v];
+    });
     return {alpha, beta_};
   }
 
   [[nodiscard]] const Vector& current() const { return current_; }
 
   void subtract(double factor, const Vector& x, Vector& from) const {
-    for (int v = 0; v < size_; ++v) from[v] -= factor * x[v];
+    for_each_row(size_, [&](int v) { from[v] -= factor * x[v]; });
   }
 
  private:
-  void multiply(int begin, int end) {
-    for (int v = begin; v < end; ++v) {
-      double sum = 0;
-      for (const Edge& edge : graph_.row(v)) sum += edge.weight * (current_[v] - current_[edge.to]);
-      previous_[v] = sum / mass_[v] - beta_ * previous_[v];
-    }
+  /// Calls add_terms(v, sums) for each vertex. The blocks are fixed, so the threads have no effect on the rounding.
+  template <int count, class AddTerms>
+  std::array<double, count> sums(const AddTerms& add_terms) {
+    constexpr int block = 512;
+    const int blocks = (size_ + block - 1) / block;
+    of_blocks_.resize(count * blocks);
+    Runs::for_threads(size_).for_each([&](int /*run*/, int begin, int end) {
+      for (int b = (begin + block - 1) / block; b * block < end; ++b) {
+        std::array<double, count> sum{};
+        for (int v = b * block; v < std::min(size_, (b + 1) * block); ++v) add_terms(v, sum);
+        std::copy(sum.begin(), sum.end(), &of_blocks_[count * b]);
+      }
+    });
+    std::array<double, count> total{};
+    for (int k = 0; k < count * blocks; ++k) total[k % count] += of_blocks_[k];
+    for (double& sum : total) sum = team_.sum(sum);
+    return total;
   }
 
-  // On one thread, so that the order of the sum is fixed.
-  [[nodiscard]] double dot(const Vector& a, const Vector& b) const {
-    double sum = 0;
-    for (int v = 0; v < size_; ++v) sum += mass_[v] * a[v] * b[v];
-    return team_.sum(sum);
-  }
-
-  double orthonormalise(Vector& x) const {
-    subtract(dot(x, ones_) / total_mass_, ones_, x);
-    if (lower_ != nullptr) subtract(dot(x, *lower_), *lower_, x);
-    const double length = std::sqrt(dot(x, x));
-    const double scale = length > 0 ? 1 / length : 0;
-    for (double& entry : x) entry *= scale;
-    return length;
+  /// Makes entry(v) the current vector, less its parts along the present one and the known ones, and of unit length.
+  /// Returns the first of those parts, and leaves the length in beta_.
+  template <class Entry>
+  double advance(const Entry& entry) {
+    const std::array<double, 3> along = sums<3>([&](int v, auto& sum) {
+      const double weighted = mass_[v] * (previous_[v] = entry(v));
+      sum = {sum[0] + weighted * current_[v], sum[1] + weighted, sum[2] + weighted * lower_[v]};
+    });
+    current_.resize(size_);
+    // Rounding leaves a trace of the known vectors in the present one, which would grow if it were taken along.
+    const double mean = (along[1] - along[0] * traces_[0]) / total_mass_;
+    const double along_lower = along[2] - along[0] * traces_[1];
+    const std::array<double, 3> left = sums<3>([&](int v, auto& sum) {
+      const double x = previous_[v] -= along[0] * current_[v] + mean + along_lower * lower_[v];
+      sum = {sum[0] + mass_[v] * x * x, sum[1] + mass_[v] * x, sum[2] + mass_[v] * x * lower_[v]};
+    });
+    beta_ = std::sqrt(left[0]);
+    const double scale = beta_ > 0 ? 1 / beta_ : 0;
+    traces_ = {scale * left[1], scale * left[2]};
+    for_each_row(size_, [&](int v) { previous_[v] *= scale; });
+    std::swap(previous_, current_);
+    return along[0];
   }
 
   const LocalGraph& graph_;
   const Team& team_;
-  const Vector* lower_;
   int size_;
   Vector mass_;
-  Vector ones_;
+  Vector lower_;
   Vector current_;
   Vector previous_;
+  Vector of_blocks_;
+  /// The products of the current vector with the constant and with the lower one.
+  std::array<double, 2> traces_{};
   double total_mass_ = 0;
   double beta_ = 0;
 };
@@ -176,16 +196,14 @@ Eigenpair lowest_pair(const LocalGraph& graph, const Team& team, std::vector<dou
   return pair;
 }
 
-Eigenpair multilevel_fiedler(const LocalGraph& graph, bool threaded, Accuracy accuracy) {
+Eigenpair multilevel_fiedler(const LocalGraph& graph, Accuracy accuracy) {
   constexpr int coarsest = 200;
   Vector guess(graph.size());
   if (graph.size() > coarsest) {
     const Grouping groups = coarse_groups(graph, 0);
-    guess = project(multilevel_fiedler(contract(graph, groups), threaded, median_accuracy).vector, groups.of);
+    guess = project(multilevel_fiedler(contract(graph, groups), median_accuracy).vector, groups.of);
   }
-  Team team;
-  team.threaded = threaded;
-  return lowest_pair(graph, team, std::move(guess), accuracy);
+  return lowest_pair(graph, {}, std::move(guess), accuracy);
 }
 
 }  // namespace plenum::partition::detail

@@ -6,12 +6,11 @@
 
 namespace plenum::partition::detail {
 
-/// Who works on a graph. The default is one thread, which makes no call to MPI.
+/// Who works on a graph. The default is one rank, which makes no call to MPI.
 struct Team {
   /// Appends the ghosts' values to this rank's.
   std::function<void(std::vector<double>&)> append_ghosts = [](std::vector<double>&) {};
   std::function<double(double)> sum = [](double value) { return value; };
-  bool threaded = false;
 };
 
 struct Accuracy {
@@ -31,6 +30,6 @@ Eigenpair lowest_pair(const LocalGraph& graph, const Team& team, std::vector<dou
                       const std::vector<double>* lower = nullptr);
 
 /// For a graph without ghosts: found on a coarsened graph, and improved on each finer one.
-Eigenpair multilevel_fiedler(const LocalGraph& graph, bool threaded, Accuracy accuracy);
+Eigenpair multilevel_fiedler(const LocalGraph& graph, Accuracy accuracy);
 
 }  // namespace plenum::partition::detail

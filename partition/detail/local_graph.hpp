@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <plenum/partition/detail/buffer.hpp>
+#include <plenum/partition/detail/threads.hpp>
 #include <vector>
 
 namespace plenum::partition::detail {
@@ -22,7 +24,7 @@ struct Edge {
   float weight;
 };
 
-/// Neighbours from size() upwards are ghosts: vertices of other ranks.
+/// Neighbours from size() upwards are ghosts: vertices of other ranks. Two vertices may be joined by several edges.
 struct LocalGraph {
   struct Row {
     const Edge* first;
@@ -32,9 +34,9 @@ struct LocalGraph {
     [[nodiscard]] int size() const { return static_cast<int>(last - first); }
   };
 
-  std::vector<std::int64_t> offsets{0};
-  std::vector<Edge> edges;
-  std::vector<Weights> weights;
+  Buffer<std::int64_t> offsets{0};
+  Buffer<Edge> edges;
+  Buffer<Weights> weights;
 
   [[nodiscard]] int size() const { return static_cast<int>(weights.size()); }
   [[nodiscard]] Row row(int v) const { return {edges.data() + offsets[v], edges.data() + offsets[v + 1]}; }
@@ -46,13 +48,20 @@ struct LocalGraph {
     weights.push_back(weight);
     offsets.push_back(static_cast<std::int64_t>(edges.size()));
   }
+  /// For rows that are written through a pointer. close() then drops the edges that were not used.
+  static LocalGraph with_room(int rows, std::size_t most_edges);
+  void set_row(int v, const Edge* end, const Weights& weight) {
+    offsets[v + 1] = end - edges.data();
+    weights[v] = weight;
+  }
+  void close() { edges.resize(offsets.back()); }
   [[nodiscard]] Weights total() const;
   [[nodiscard]] Weights heaviest() const;
 };
 
 inline constexpr int dropped = -1;
 
-/// A number from 0 to count - 1, or `dropped`, for each vertex.
+/// A number from 0 to count - 1 for each vertex.
 struct Grouping {
   std::vector<int> of;
   int count = 0;
@@ -61,22 +70,35 @@ struct Grouping {
 /// Merges each group into one vertex. The groups of ghosts may go beyond the count, and then stay ghosts.
 LocalGraph contract(const LocalGraph& graph, const Grouping& groups);
 
+/// The rows of each piece in turn.
+LocalGraph join(std::vector<LocalGraph> pieces);
+
+/// Joins make_rows(begin, end) for runs of the rows, which threads make.
+template <class MakeRows>
+LocalGraph make_in_runs(int rows, const MakeRows& make_rows) {
+  const Runs runs = Runs::for_threads(rows);
+  std::vector<LocalGraph> pieces(runs.count());
+  runs.for_each([&](int run, int begin, int end) { pieces[run] = make_rows(begin, end); });
+  return join(std::move(pieces));
+}
+
 /// The graph on `members`, in their order. index_of(v) is the place of v among them, or `dropped`.
-template <class IndexOf>
-LocalGraph subgraph(const LocalGraph& graph, const std::vector<int>& members, const IndexOf& index_of) {
-  LocalGraph part;
+template <class Members, class IndexOf>
+LocalGraph subgraph(const LocalGraph& graph, const Members& members, const IndexOf& index_of) {
   std::size_t most_edges = 0;
   for (const int v : members) most_edges += graph.row(v).size();
-  part.edges.reserve(most_edges);
-  part.weights.reserve(members.size());
-  part.offsets.reserve(members.size() + 1);
+  LocalGraph part = LocalGraph::with_room(static_cast<int>(members.size()), most_edges);
+  Edge* end = part.edges.data();
+  int row = 0;
   for (const int v : members) {
     for (const Edge& edge : graph.row(v)) {
       const int to = index_of(edge.to);
-      if (to != dropped) part.edges.push_back({to, edge.weight});
+      *end = {to, edge.weight};
+      end += to != dropped ? 1 : 0;
     }
-    part.end_row(graph.weights[v]);
+    part.set_row(row++, end, graph.weights[v]);
   }
+  part.close();
   return part;
 }
 
@@ -106,9 +128,9 @@ Grouping pieces_of(const LocalGraph& graph, const std::vector<Label>& labels) {
 template <class T>
 std::vector<T> project(const std::vector<T>& values, const std::vector<int>& index) {
   std::vector<T> projected(index.size());
-  for (std::size_t v = 0; v < index.size(); ++v) {
-    if (index[v] != dropped) projected[v] = values[index[v]];
-  }
+  for_each_row(static_cast<int>(index.size()), [to = projected.data(), from = values.data(), at = index.data()](int v) {
+    if (at[v] != dropped) to[v] = from[at[v]];
+  });
   return projected;
 }
 

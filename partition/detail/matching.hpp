@@ -13,14 +13,15 @@ inline float rating(float edge_weight, float mass, float other_mass) {
 
 std::vector<float> masses_of(const LocalGraph& graph);
 
-/// Each vertex's mate on this rank. One that rates a ghost highest stays unmatched. `masses` includes the ghosts.
+/// Each vertex's mate on this rank. If `masses` includes the ghosts, one that rates a ghost highest stays unmatched.
 /// Seed 0 takes the vertices in order, which keeps the structure of a grid.
 std::vector<int> match_neighbours(const LocalGraph& graph, const std::vector<float>& masses, std::uint64_t seed);
 
-/// If most vertices are unmatched, as in a star or without edges, pairs those that share a neighbour or have none.
-void match_leftovers(const LocalGraph& graph, std::vector<int>& mates);
+/// The pairs and single vertices. If most are unmatched, as in a star or without edges, those that share a neighbour or
+/// have none are paired too.
+Grouping groups_of(const LocalGraph& graph, std::vector<int> mates);
 
-/// The pairs and single vertices of a graph without ghosts.
+/// The same for mates that are chosen here, with no regard to ghosts.
 Grouping coarse_groups(const LocalGraph& graph, std::uint64_t seed);
 
 }  // namespace plenum::partition::detail

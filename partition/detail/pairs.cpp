@@ -1,126 +1,187 @@
 // Two neighbouring parts are a bisection of their union, and pairs with no part in common can go to separate threads.
 #include <map>
-#include <plenum/partition/detail/bisect.hpp>
+#include <plenum/partition/detail/band.hpp>
 #include <plenum/partition/detail/recursion.hpp>
-#include <plenum/partition/detail/threads.hpp>
 
 namespace plenum::partition::detail {
 namespace {
 
 using Pair = std::array<int, 2>;
 
+struct Contact {
+  Pair parts;
+  /// The vertices of the later part that touch the earlier one.
+  std::vector<int> vertices;
+  double weight = 0;
+};
+
 class PairRefiner {
  public:
-  PairRefiner(const LocalGraph& graph, const Limits& limits, PartRange parts, const std::vector<int>& part_of)
-      : graph_(graph), limits_(limits), homes_(graph.size()), members_(parts.count) {
-    for (int v = 0; v < graph.size(); ++v) settle(v, part_of[v] - parts.first);
+  PairRefiner(const LocalGraph& graph, const Limits& limits, int parts, std::vector<int>& part_of)
+      : graph_(graph), limits_(limits), part_of_(part_of), weights_(parts), sizes_(parts), places_(graph.size()) {
+    for_each_row(graph.size(), [&](int v) { places_[v] = dropped; });
+    for (int v = 0; v < graph.size(); ++v) count(v, 1);
   }
 
-  void sweep(std::uint64_t seed) {
-    for (const std::vector<Pair>& round : rounds()) {
-      std::vector<Sides> results(round.size());
-      for_each_task(static_cast<int>(round.size()), [&](int i) { results[i] = improve(round[i], seed); });
+  void sweep() {
+    for (const std::vector<Contact>& round : rounds()) {
+      std::vector<std::vector<int>> moves(round.size());
+      for_each_task(static_cast<int>(round.size()), [&](int i) { moves[i] = improve(round[i]); });
       for (std::size_t i = 0; i < round.size(); ++i) {
-        if (results[i].empty()) continue;
-        const std::vector<int> vertices = joined(round[i]);
-        for (const int part : round[i]) members_[part].clear();
-        for (std::size_t k = 0; k < vertices.size(); ++k) settle(vertices[k], round[i][results[i][k]]);
+        for (const int v : moves[i]) {
+          count(v, -1);
+          part_of_[v] = round[i].parts[0] + round[i].parts[1] - part_of_[v];
+          count(v, 1);
+        }
       }
     }
   }
 
-  [[nodiscard]] int part(int v) const { return homes_[v].part; }
-
  private:
-  struct Home {
-    int part;
-    int place;
-  };
-
-  void settle(int v, int part) {
-    homes_[v] = {part, static_cast<int>(members_[part].size())};
-    members_[part].push_back(v);
+  void count(int v, int sign) {
+    add(weights_[part_of_[v]], graph_.weights[v], sign);
+    sizes_[part_of_[v]] += sign;
   }
 
-  [[nodiscard]] std::vector<int> joined(const Pair& pair) const {
-    std::vector<int> vertices = members_[pair[0]];
-    vertices.insert(vertices.end(), members_[pair[1]].begin(), members_[pair[1]].end());
-    return vertices;
-  }
-
-  /// The pairs with a large enough share of a part's boundary, in rounds in which no part comes twice.
-  [[nodiscard]] std::vector<std::vector<Pair>> rounds() const {
-    constexpr double least_share = 0.04;
-    std::vector<std::vector<Pair>> all;
-    std::vector<std::vector<bool>> busy;
-    for (int own = 0; own < static_cast<int>(members_.size()); ++own) {
-      std::map<int, double> contacts;
-      double boundary = 0;
-      for (const int v : members_[own]) {
-        for (const Edge& edge : graph_.row(v)) {
-          if (part(edge.to) == own) continue;
-          boundary += edge.weight;
-          if (part(edge.to) < own) contacts[part(edge.to)] += edge.weight;
-        }
+  [[nodiscard]] std::vector<std::vector<int>> boundaries() const {
+    const Runs runs = Runs::for_threads(graph_.size());
+    std::vector<std::vector<int>> of_runs(runs.count());
+    runs.for_each([&](int run, int begin, int end) {
+      std::vector<int> found;
+      for (int v = begin; v < end; ++v) {
+        int differences = 0;
+        for (const Edge& edge : graph_.row(v)) differences |= part_of_[edge.to] ^ part_of_[v];
+        if (differences != 0) found.push_back(v);
       }
-      for (const auto& [other, contact] : contacts) {
-        if (contact <= least_share * boundary || members_[own].size() + members_[other].size() == 2) continue;
+      of_runs[run] = std::move(found);
+    });
+    std::vector<std::vector<int>> of_parts(sizes_.size());
+    for (const std::vector<int>& found : of_runs) {
+      for (const int v : found) of_parts[part_of_[v]].push_back(v);
+    }
+    return of_parts;
+  }
+
+  /// With those earlier parts that have a large enough share of this one's boundary.
+  [[nodiscard]] std::vector<Contact> contacts_of(int own, const std::vector<int>& boundary) const {
+    constexpr double least_share = 0.04;
+    std::map<int, Contact> by_part;
+    double total = 0;
+    for (const int v : boundary) {
+      for (const Edge& edge : graph_.row(v)) {
+        const int other = part_of_[edge.to];
+        if (other != own) total += edge.weight;
+        if (other >= own) continue;
+        Contact& contact = by_part[other];
+        contact.parts = {other, own};
+        contact.weight += edge.weight;
+        contact.vertices.push_back(v);
+      }
+    }
+    std::vector<Contact> contacts;
+    for (auto& [other, contact] : by_part) {
+      if (contact.weight > least_share * total && sizes_[own] + sizes_[other] > 2)
+        contacts.push_back(std::move(contact));
+    }
+    return contacts;
+  }
+
+  /// In a round, no part comes twice.
+  [[nodiscard]] std::vector<std::vector<Contact>> rounds() const {
+    const std::vector<std::vector<int>> of_parts = boundaries();
+    std::vector<std::vector<Contact>> contacts(of_parts.size());
+    for_each_task(static_cast<int>(of_parts.size()), [&](int own) { contacts[own] = contacts_of(own, of_parts[own]); });
+    std::vector<std::vector<Contact>> all;
+    std::vector<std::vector<bool>> busy;
+    for (std::vector<Contact>& some : contacts) {
+      for (Contact& contact : some) {
+        const auto [first, second] = contact.parts;
         std::size_t round = 0;
-        while (round < all.size() && (busy[round][own] || busy[round][other])) ++round;
+        while (round < all.size() && (busy[round][first] || busy[round][second])) ++round;
         if (round == all.size()) {
           all.emplace_back();
-          busy.emplace_back(members_.size());
+          busy.emplace_back(of_parts.size());
         }
-        all[round].push_back({other, own});
-        busy[round][own] = busy[round][other] = true;
+        all[round].push_back(std::move(contact));
+        busy[round][first] = busy[round][second] = true;
       }
     }
     return all;
   }
 
-  /// New sides for joined(pair), or none if no better ones were found.
-  [[nodiscard]] Sides improve(const Pair& pair, std::uint64_t seed) const {
-    const auto first_size = static_cast<int>(members_[pair[0]].size());
-    const LocalGraph both = subgraph(graph_, joined(pair), [&](int v) {
-      const Home home = homes_[v];
-      if (home.part == pair[0]) return home.place;
-      return home.part == pair[1] ? first_size + home.place : dropped;
-    });
-    const Problem problem{both, limits_.window(both.total(), 2)};
-    Sides before(both.size(), 1);
-    std::fill_n(before.begin(), first_size, 0);
-    Sides sides = before;
-    const double violation = refine(problem, sides, Moves::any).violation;
-    const int strays = reconnect(problem, sides);
-    if (strays > 0) {
-      Sides afresh = bisect_refined(both, problem.window, seed);
-      if (pieces_of(both, afresh).count - 2 < strays &&
-          problem.window.violation(weight_of_side_0(both, afresh)) <= violation) {
-        sides = std::move(afresh);
-      } else if (strays > pieces_of(both, before).count - 2 &&
-                 problem.window.violation(weight_of_side_0(both, before)) <= violation) {
-        return {};
+  /// The pair's vertices within a few steps of the contact. They get their places.
+  std::vector<int> members_of(const Contact& contact) {
+    constexpr int steps = 4;
+    std::vector<int> members;
+    const auto reach = [&](int v) {
+      if ((part_of_[v] != contact.parts[0] && part_of_[v] != contact.parts[1]) || places_[v] != dropped) return;
+      places_[v] = static_cast<int>(members.size());
+      members.push_back(v);
+    };
+    for (const int v : contact.vertices) reach(v);
+    std::size_t next = 0;
+    for (int step = 0; step < steps; ++step) {
+      for (const std::size_t end = members.size(); next < end; ++next) {
+        for (const Edge& edge : graph_.row(members[next])) reach(edge.to);
       }
     }
-    const bool one_sided = std::count(sides.begin(), sides.end(), sides[0]) == both.size();
-    if (one_sided || sides == before) return {};
-    return sides;
+    return members;
+  }
+
+  Band band_of(const Pair& pair, const std::vector<int>& members) {
+    const auto anchors = static_cast<int>(members.size());
+    LocalGraph rows = subgraph(graph_, members, [&](int v) {
+      if (part_of_[v] != pair[0] && part_of_[v] != pair[1]) return dropped;
+      return places_[v] != dropped ? places_[v] : anchors + (part_of_[v] == pair[1] ? 1 : 0);
+    });
+    Sides sides;
+    sides.reserve(members.size() + 2);
+    for (const int v : members) {
+      sides.push_back(part_of_[v] == pair[1] ? 1 : 0);
+      places_[v] = dropped;
+    }
+    return {std::move(rows), std::move(sides), {weights_[pair[0]], weights_[pair[1]]}};
+  }
+
+  /// The vertices that should go to the other part of the pair.
+  std::vector<int> improve(const Contact& contact) {
+    const Pair& pair = contact.parts;
+    const std::vector<int> members = members_of(contact);
+    const Band band = band_of(pair, members);
+    const Problem problem = band.problem(limits_.pair_window(weights_[pair[0]], weights_[pair[1]]));
+    Sides sides = band.sides;
+    const double violation = refine(problem, sides, Moves::any).violation;
+    if (sides == band.sides) return {};
+    if (violation >= problem.window.violation(weights_[pair[0]]) &&
+        pieces_of(band.graph, sides).count > pieces_of(band.graph, band.sides).count) {
+      sides = band.sides;
+      refine(problem, sides, Moves::connected);
+    }
+    std::vector<int> moves;
+    int first_size = sizes_[pair[0]];
+    for (std::size_t k = 0; k < members.size(); ++k) {
+      if (sides[k] != band.sides[k]) moves.push_back(members[k]);
+      first_size += band.sides[k] - sides[k];
+    }
+    if (first_size == 0 || first_size == sizes_[pair[0]] + sizes_[pair[1]]) moves.clear();
+    return moves;
   }
 
   const LocalGraph& graph_;
   const Limits& limits_;
-  std::vector<Home> homes_;
-  std::vector<std::vector<int>> members_;
+  std::vector<int>& part_of_;
+  std::vector<Weights> weights_;
+  std::vector<int> sizes_;
+  /// Each vertex's number in the band that is being made of its part.
+  Buffer<int> places_;
 };
 
 }  // namespace
 
-void refine_pairs(const LocalGraph& graph, PartRange parts, const Limits& limits, std::vector<int>& part_of) {
+void refine_pairs(const LocalGraph& graph, int parts, const Limits& limits, std::vector<int>& part_of) {
   constexpr int sweeps = 2;
-  if (parts.count <= 2) return;
   PairRefiner refiner(graph, limits, parts, part_of);
-  for (int sweep = 0; sweep < sweeps; ++sweep) refiner.sweep(sweep);
-  for (int v = 0; v < graph.size(); ++v) part_of[v] = parts.first + refiner.part(v);
+  for (int sweep = 0; sweep < sweeps; ++sweep) refiner.sweep();
 }
 
 }  // namespace plenum::partition::detail

@@ -1,5 +1,4 @@
 #include <iterator>
-#include <numeric>
 #include <plenum/partition/detail/bisect.hpp>
 #include <plenum/partition/detail/recursion.hpp>
 #include <plenum/partition/detail/threads.hpp>
@@ -10,7 +9,7 @@ namespace {
 struct Task {
   LocalGraph graph;
   /// Each vertex's number in the whole graph.
-  std::vector<int> origins;
+  Buffer<int> origins;
   PartRange parts;
 };
 
@@ -19,71 +18,87 @@ struct Recursion {
   bool refined;
   std::vector<int>& part_of;
 
-  /// Bisects a graph, and returns the halves that are not yet single parts.
-  [[nodiscard]] std::vector<Task> divide(const LocalGraph& graph, const std::vector<int>& origins, PartRange parts,
-                                         bool threaded) const {
+  /// Bisects a graph, and returns the halves that are not yet single parts. The whole graph has no origins.
+  [[nodiscard]] std::vector<Task> divide(const LocalGraph& graph, const Buffer<int>& origins, PartRange parts) const {
     const Window window = limits.window(graph.total(), parts.count);
-    Sides sides = refined ? bisect_refined(graph, window, scramble(parts.first) + parts.count)
-                          : bisect_purely(graph, window, threaded);
+    Sides sides =
+        refined ? bisect_refined(graph, window, scramble(parts.first) + parts.count) : bisect_purely(graph, window);
     if (std::count(sides.begin(), sides.end(), sides[0]) == graph.size()) sides[0] ^= 1;
-    std::array<std::vector<int>, 2> members;
-    std::vector<int> places(graph.size());
-    for (int v = 0; v < graph.size(); ++v) {
-      places[v] = static_cast<int>(members[sides[v]].size());
-      members[sides[v]].push_back(v);
-    }
-    const auto ranges =
-        parts.split(static_cast<std::int64_t>(members[0].size()), static_cast<std::int64_t>(members[1].size()));
-    std::vector<Task> halves;
-    for (int side = 0; side < 2; ++side) {
-      if (ranges[side].count == 1) {
-        for (const int v : members[side]) part_of[origins[v]] = ranges[side].first;
-      } else {
-        const auto index_of = [&](int v) { return sides[v] == side ? places[v] : dropped; };
-        halves.push_back({subgraph(graph, members[side], index_of), project(origins, members[side]), ranges[side]});
+    const std::int64_t second = std::count(sides.begin(), sides.end(), 1);
+    const std::array<std::int64_t, 2> sizes{graph.size() - second, second};
+    const std::array<PartRange, 2> ranges = parts.split(sizes[0], sizes[1]);
+    std::vector<Task> halves(2);
+    Buffer<int> places(graph.size());
+    for_each_task(2, [&](int side) {
+      Buffer<int> members(sizes[side]);
+      for (int v = 0, count = 0; v < graph.size(); ++v) {
+        if (sides[v] == side) members[places[v] = count++] = v;
       }
-    }
+      Task& half = halves[side];
+      half.parts = ranges[side];
+      if (half.parts.count > 1)
+        half.graph = subgraph(graph, members, [&](int v) { return sides[v] == side ? places[v] : dropped; });
+      for (int& v : members) {
+        if (!origins.empty()) v = origins[v];
+        if (half.parts.count == 1) part_of[v] = half.parts.first;
+      }
+      half.origins = std::move(members);
+    });
+    const auto is_finished = [](const Task& half) { return half.parts.count == 1; };
+    halves.erase(std::remove_if(halves.begin(), halves.end(), is_finished), halves.end());
     return halves;
   }
 
-  /// Takes a small graph all the way, while it is in cache. Of a large one, returns the halves for any thread.
-  [[nodiscard]] std::vector<Task> advance(Task task, bool threaded) const {
-    constexpr int small_size = 8192;
-    const bool small = task.graph.size() <= small_size;
+  /// Takes a graph all the way, while it is in cache, or else returns its halves for any thread.
+  [[nodiscard]] std::vector<Task> advance(Task task, bool all_the_way) const {
     std::vector<Task> left;
     left.push_back(std::move(task));
     do {
       const Task next = std::move(left.back());
       left.pop_back();
-      for (Task& half : divide(next.graph, next.origins, next.parts, threaded)) left.push_back(std::move(half));
-    } while (small && !left.empty());
+      for (Task& half : divide(next.graph, next.origins, next.parts)) left.push_back(std::move(half));
+    } while (all_the_way && !left.empty());
     return left;
   }
 };
 
 std::vector<int> bisect_recursively(const LocalGraph& graph, PartRange parts, const Limits& limits, bool refined) {
+  constexpr int tasks_per_thread = 16;
+  const int threads = free_threads();
   std::vector<int> part_of(graph.size());
   const Recursion recursion{limits, refined, part_of};
-  std::vector<int> origins(graph.size());
-  std::iota(origins.begin(), origins.end(), 0);
-  for (std::vector<Task> tasks = recursion.divide(graph, origins, parts, true); !tasks.empty();) {
+  for (std::vector<Task> tasks = recursion.divide(graph, {}, parts); !tasks.empty();) {
     const int count = static_cast<int>(tasks.size());
     std::vector<std::vector<Task>> left(count);
-    for_each_task(count, [&](int i) { left[i] = recursion.advance(std::move(tasks[i]), count == 1); });
+    const auto advance = [&](int i) {
+      left[i] = recursion.advance(std::move(tasks[i]), count >= tasks_per_thread * threads);
+    };
+    // While most threads would get no graph of their own, they all work on each in turn.
+    if (4 * count <= threads) {
+      for (int i = 0; i < count; ++i) advance(i);
+    } else {
+      for_each_task(count, advance);
+    }
     tasks.clear();
     for (std::vector<Task>& some : left) std::move(some.begin(), some.end(), std::back_inserter(tasks));
   }
+  if (!refined) return part_of;
+  for (int& part : part_of) part -= parts.first;
+  if (parts.count > 2) refine_pairs(graph, parts.count, limits, part_of);
+  reconnect_parts(graph, parts.count, limits, part_of);
+  for (int& part : part_of) part += parts.first;
   return part_of;
 }
 
 // Whether most neighbours lie far apart in memory.
 bool is_scattered(const LocalGraph& graph) {
   constexpr int far = 16384;
-  std::size_t distant = 0;
-  for (int v = 0; v < graph.size(); ++v) {
-    for (const Edge& edge : graph.row(v)) distant += std::abs(edge.to - v) > far ? 1 : 0;
+  constexpr int stride = 17;
+  std::int64_t excess = 0;
+  for (int v = 0; v < graph.size(); v += stride) {
+    for (const Edge& edge : graph.row(v)) excess += std::abs(edge.to - v) > far ? 1 : -1;
   }
-  return distant > graph.edges.size() / 2;
+  return excess > 0;
 }
 
 Grouping breadth_first_numbers(const LocalGraph& graph) {
@@ -104,18 +119,11 @@ Grouping breadth_first_numbers(const LocalGraph& graph) {
 
 }  // namespace
 
-std::vector<int> partition_locally(LocalGraph graph, PartRange parts, const Limits& limits, bool refined) {
-  std::vector<int> part_of(graph.size(), parts.first);
-  if (parts.count == 1) return part_of;
-  Grouping renumbered;
-  if (is_scattered(graph)) {
-    renumbered = breadth_first_numbers(graph);
-    graph = contract(graph, renumbered);
-  }
-  part_of = bisect_recursively(graph, parts, limits, refined);
-  if (refined) refine_pairs(graph, parts, limits, part_of);
-  if (renumbered.count > 0) part_of = project(part_of, renumbered.of);
-  return part_of;
+std::vector<int> partition_locally(const LocalGraph& graph, PartRange parts, const Limits& limits, bool refined) {
+  if (parts.count == 1) return std::vector<int>(graph.size(), parts.first);
+  if (!is_scattered(graph)) return bisect_recursively(graph, parts, limits, refined);
+  const Grouping renumbered = breadth_first_numbers(graph);
+  return project(bisect_recursively(contract(graph, renumbered), parts, limits, refined), renumbered.of);
 }
 
 }  // namespace plenum::partition::detail

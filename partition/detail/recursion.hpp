@@ -5,9 +5,13 @@
 namespace plenum::partition::detail {
 
 /// The part of each vertex, by recursive bisection. Threads take whole subgraphs.
-std::vector<int> partition_locally(LocalGraph graph, PartRange parts, const Limits& limits, bool refined);
+std::vector<int> partition_locally(const LocalGraph& graph, PartRange parts, const Limits& limits, bool refined);
 
 /// Refines the cuts between neighbouring parts, which recursive bisection fixed before it knew of the later ones.
-void refine_pairs(const LocalGraph& graph, PartRange parts, const Limits& limits, std::vector<int>& part_of);
+/// The parts are numbered from 0.
+void refine_pairs(const LocalGraph& graph, int parts, const Limits& limits, std::vector<int>& part_of);
+
+/// Joins the pieces of each part where a short search finds a way that keeps the balance.
+void reconnect_parts(const LocalGraph& graph, int parts, const Limits& limits, std::vector<int>& part_of);
 
 }  // namespace plenum::partition::detail

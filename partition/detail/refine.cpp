@@ -8,15 +8,11 @@ class Refiner {
  public:
   Refiner(const Problem& problem, Sides& sides, Moves moves)
       : problem_(problem), graph_(problem.graph), sides_(sides), moves_(moves), states_(graph_.size()) {
-    for (int v = 0; v < graph_.size(); ++v) {
-      State& state = states_[v];
-      for (const Edge& edge : graph_.row(v)) {
-        const bool crosses = sides[edge.to] != sides[v];
-        state.gain += crosses ? edge.weight : -edge.weight;
-        state.crossings += crosses ? 1 : 0;
-      }
-      if (state.crossings == 0) continue;
-      list(v);
+    const Runs runs = Runs::for_threads(graph_.size());
+    std::vector<std::vector<int>> at_cut(runs.count());
+    runs.for_each([&](int run, int begin, int end) { at_cut[run] = start_states(begin, end); });
+    for (const std::vector<int>& some : at_cut) boundary_.insert(boundary_.end(), some.begin(), some.end());
+    for (const int v : boundary_) {
       for (const Edge& edge : graph_.row(v)) cut_ += sides[edge.to] > sides[v] ? edge.weight : 0;
     }
     weight_ = weight_of_side_0(graph_, sides);
@@ -68,12 +64,30 @@ class Refiner {
 
  private:
   struct State {
-    double gain = 0;
-    std::int64_t stamp = 0;
-    int crossings = 0;
-    int moved_in_pass = 0;
-    bool listed = false;
+    double gain;
+    std::int64_t stamp;
+    int crossings;
+    std::int16_t moved_in_pass;
+    bool listed;
   };
+
+  /// Returns those of the vertices that are at the cut.
+  std::vector<int> start_states(int begin, int end) {
+    std::vector<int> at_cut;
+    const std::uint8_t* sides = sides_.data();
+    for (int v = begin; v < end; ++v) {
+      double gain = 0;
+      int crossings = 0;
+      for (const Edge& edge : graph_.row(v)) {
+        const int crosses = sides[edge.to] ^ sides[v];
+        gain += static_cast<float>(2 * crosses - 1) * edge.weight;
+        crossings += crosses;
+      }
+      states_[v] = {gain, 0, crossings, 0, crossings > 0};
+      if (crossings > 0) at_cut.push_back(v);
+    }
+    return at_cut;
+  }
 
   void start_pass() {
     ++pass_;
@@ -87,7 +101,7 @@ class Refiner {
 
   void offer(int v) {
     State& state = states_[v];
-    if (v < problem_.anchors || state.moved_in_pass == pass_) return;
+    if (v >= problem_.movable() || state.moved_in_pass == pass_) return;
     const Weights& weight = graph_.weights[v];
     const bool second =
         weight[1] > 0 && problem_.window.scaled({0, weight[1]}) > problem_.window.scaled({weight[0], 0});
@@ -151,7 +165,7 @@ class Refiner {
     std::vector<int> reached;
     int missing = 0;
     for (const Edge& edge : graph_.row(v)) {
-      if (sides_[edge.to] != sides_[v]) continue;
+      if (sides_[edge.to] != sides_[v] || marks_[edge.to] == wanted) continue;
       marks_[edge.to] = wanted;
       if (missing++ == 0) reached.push_back(edge.to);
     }
@@ -172,7 +186,7 @@ class Refiner {
   const LocalGraph& graph_;
   Sides& sides_;
   Moves moves_;
-  std::vector<State> states_;
+  Buffer<State> states_;
   /// Every vertex that has been at the cut.
   std::vector<int> boundary_;
   std::vector<std::int64_t> marks_;
@@ -181,7 +195,7 @@ class Refiner {
   Weights weight_{};
   double cut_ = 0;
   std::int64_t stamp_ = 0;
-  int pass_ = 0;
+  std::int16_t pass_ = 0;
 };
 
 }  // namespace

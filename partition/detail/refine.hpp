@@ -8,8 +8,10 @@ namespace plenum::partition::detail {
 struct Problem {
   const LocalGraph& graph;
   Window window;
-  /// So many of the first vertices stand for the rest of a larger graph, and stay where they are.
+  /// So many of the last vertices stand for the rest of a larger graph, and stay where they are.
   int anchors = 0;
+
+  [[nodiscard]] int movable() const { return graph.size() - anchors; }
 };
 
 /// Less is better.

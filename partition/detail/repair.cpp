@@ -18,7 +18,7 @@ void hand_over_strays(const Problem& problem, int side, Sides& sides) {
     }
   }
   goes[std::max_element(masses.begin(), masses.end()) - masses.begin()] = false;
-  for (int v = 0; v < problem.anchors; ++v) goes[pieces.of[v]] = false;
+  for (int v = problem.movable(); v < graph.size(); ++v) goes[pieces.of[v]] = false;
   for (int v = 0; v < graph.size(); ++v) sides[v] ^= goes[pieces.of[v]] ? 1 : 0;
 }
 

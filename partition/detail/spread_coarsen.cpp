@@ -1,4 +1,4 @@
-// Matching across ranks, without which a graph numbered at random would not coarsen.
+// Coarsening across ranks. Mates on different ranks are sought only in a graph that would not coarsen without them.
 #include <plenum/partition/detail/matching.hpp>
 #include <plenum/partition/detail/spread_graph.hpp>
 
@@ -33,32 +33,43 @@ void shake_hands(const SpreadGraph& graph, const std::vector<float>& masses, std
   }
 }
 
-}  // namespace
+Coarsened merge(const SpreadGraph& graph, Grouping groups) {
+  const std::vector<int> rows = graph.ghosts.fetch(groups.of.data());
+  std::vector<RowId> ids(rows.size());
+  for (std::size_t k = 0; k < rows.size(); ++k) ids[k] = row_id(rank_of(graph.ghosts.ids[k]), rows[k]);
+  Ghosts ghosts(graph.comm(), ids);
+  for (const RowId id : ids) groups.of.push_back(groups.count + ghosts.index_of(id));
+  LocalGraph coarse = contract(graph.local, groups);
+  groups.of.resize(graph.local.size());
+  return {{std::move(coarse), std::move(ghosts)}, std::nullopt, std::move(groups.of)};
+}
 
-Regrouped coarsen(const SpreadGraph& graph) {
+Coarsened merge_across_ranks(const SpreadGraph& graph) {
   constexpr int handshakes = 4;
-  const int size = graph.local.size();
   const std::vector<float> masses = graph.with_ghosts(masses_of(graph.local));
   std::vector<int> mates = match_neighbours(graph.local, masses, 0);
   for (int round = 0; round < handshakes; ++round) shake_hands(graph, masses, mates);
-  match_leftovers(graph.local, mates);
-
   // A pair that spans two ranks goes to either by lot, so that the ranks keep like shares.
-  const auto leads = [&](int v) {
-    if (mates[v] == unmatched) return true;
+  std::vector<int> ranks(mates.size());
+  for (int v = 0; v < graph.local.size(); ++v) {
     const RowId own = graph.id(v);
-    const RowId other = graph.id(mates[v]);
-    return (own < other) == (mates[v] < size || lot_of(own, other) % 2 == 0);
-  };
-  std::vector<RowId> targets(size, dropped);
-  for (int v = 0, count = 0; v < size; ++v) {
-    if (leads(v)) targets[v] = row_id(graph.comm().rank(), count++);
+    const RowId other = mates[v] == unmatched ? own : graph.id(mates[v]);
+    ranks[v] = rank_of(lot_of(own, other) % 2 == 0 ? std::min(own, other) : std::max(own, other));
   }
-  const std::vector<RowId> of_leaders = graph.with_ghosts(targets);
-  for (int v = 0; v < size; ++v) {
-    if (targets[v] == dropped) targets[v] = of_leaders[mates[v]];
+  Moved moved = move_vertices(graph, ranks);
+  for (int& mate : mates) {
+    if (mate != unmatched) mate = row_of(moved.targets[mate]);
   }
-  return regroup(graph, targets, graph.comm());
+  Coarsened coarse = merge(moved.graph, groups_of(moved.graph.local, moved.route.push(mates)));
+  coarse.route = std::move(moved.route);
+  return coarse;
+}
+
+}  // namespace
+
+Coarsened coarsen(const SpreadGraph& graph) {
+  const bool scattered = graph.comm().sum(GlobalIndex{graph.ghosts.size()}) > graph.global_size() / 2;
+  return scattered ? merge_across_ranks(graph) : merge(graph, coarse_groups(graph.local, 0));
 }
 
 }  // namespace plenum::partition::detail

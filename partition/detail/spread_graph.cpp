@@ -1,132 +1,144 @@
-#include <numeric>
 #include <plenum/partition/detail/check.hpp>
 #include <plenum/partition/detail/spread_graph.hpp>
 
 namespace plenum::partition::detail {
 namespace {
 
-struct SentVertex {
-  int row;
-  int degree;
-  Weights weights;
-};
+/// A travelling edge to a ghost has this number less the ghost's place in its sender's list.
+constexpr int first_ghost_mark = dropped - 1;
 
-struct SentEdge {
-  int rank;
-  int row;
-  float weight;
-};
-
-struct Shipment {
-  Mail<SentVertex> vertices;
-  Mail<SentEdge> edges;
-};
-
-// Merging before sending keeps the messages as small as the new graph.
-Shipment pack(const LocalGraph& graph, const Grouping& groups, const std::vector<RowId>& ids) {
-  const LocalGraph merged = contract(graph, groups);
-  std::vector<bool> has_members(groups.count);
-  for (int v = 0; v < graph.size(); ++v) {
-    if (groups.of[v] != dropped) has_members[groups.of[v]] = true;
+template <class Item, class Member>
+auto deliver_member(const Communicator& comm, const std::map<int, LocalGraph>& outgoing, Member member) {
+  Mail<Item> mail;
+  for (const auto& [to, rows] : outgoing) {
+    if (to != comm.rank()) mail[to].assign((rows.*member).begin(), (rows.*member).end());
   }
-  Shipment shipment;
-  for (int group = 0; group < groups.count; ++group) {
-    if (!has_members[group]) continue;
-    const int rank = rank_of(ids[group]);
-    shipment.vertices[rank].push_back({row_of(ids[group]), merged.row(group).size(), merged.weights[group]});
-    std::vector<SentEdge>& edges = shipment.edges[rank];
-    for (const Edge& edge : merged.row(group))
-      edges.push_back({rank_of(ids[edge.to]), row_of(ids[edge.to]), edge.weight});
-  }
-  return shipment;
+  return comm.deliver(mail);
 }
 
-// `first_rank` is what the shipment calls rank 0 of `comm`.
-SpreadGraph unpack(Shipment shipment, const Communicator& comm, int first_rank) {
-  const auto is_ghost = [&](int rank) { return rank != comm.rank() && rank >= 0 && rank < comm.size(); };
-  std::vector<RowId> wanted;
-  for (auto& [from, edges] : shipment.edges) {
-    for (SentEdge& edge : edges) {
-      edge.rank -= first_rank;
-      if (is_ghost(edge.rank)) wanted.push_back(row_id(edge.rank, edge.row));
+// The new place of each vertex, and the route that takes it there.
+std::vector<RowId> plan_route(const std::vector<int>& ranks, Route& route) {
+  for (std::size_t begin = 0, end = 0; begin < ranks.size(); begin = end) {
+    std::vector<int>& going = route.departures[ranks[begin]];
+    for (; end < ranks.size() && ranks[end] == ranks[begin]; ++end) going.push_back(static_cast<int>(end));
+  }
+  Mail<int> counts;
+  for (const auto& [to, vertices] : route.departures) counts[to] = {static_cast<int>(vertices.size())};
+  Mail<int> first_rows;
+  int rows = 0;
+  for (const auto& [from, count] : route.comm.deliver(counts)) {
+    first_rows[from] = {rows};
+    rows += route.arrivals[from] = count[0];
+  }
+  std::vector<RowId> targets(ranks.size());
+  for (const auto& [to, first_row] : route.comm.deliver(first_rows)) {
+    int row = first_row[0];
+    for (const int v : route.departures[to]) targets[v] = row_id(to, row++);
+  }
+  return targets;
+}
+
+// Turns the marks of each sender's edges into ghosts.
+Share with_ghosts_of(LocalGraph rows, const Route& route, Mail<Place> places) {
+  Share share{std::move(rows), {}};
+  LocalGraph& local = share.local;
+  int row = 0;
+  for (const auto& [from, count] : route.arrivals) {
+    const int first_ghost = local.size() + static_cast<int>(share.ghosts.size());
+    share.ghosts.insert(share.ghosts.end(), places[from].begin(), places[from].end());
+    const std::int64_t begin = local.offsets[row];
+    const std::int64_t end = local.offsets[row += count];
+    for (std::int64_t k = begin; k < end && !places[from].empty(); ++k) {
+      int& to = local.edges[k].to;
+      if (to < 0) to = first_ghost + first_ghost_mark - to;
     }
   }
-  Ghosts ghosts(comm, std::move(wanted));
-  Grouping groups;
-  for (const auto& [from, vertices] : shipment.vertices) {
-    for (const SentVertex& vertex : vertices) groups.of.push_back(vertex.row);
-    groups.count = std::max(groups.count, vertices.back().row + 1);
-  }
-  // Edges point past the received rows, at entries of the grouping that stand for the final vertices.
-  const int received = static_cast<int>(groups.of.size());
-  groups.of.resize(groups.of.size() + groups.count + ghosts.size());
-  std::iota(groups.of.begin() + received, groups.of.end(), 0);
-  LocalGraph rows;
-  for (const auto& [from, vertices] : shipment.vertices) {
-    const std::vector<SentEdge> edges = std::move(shipment.edges[from]);
-    const SentEdge* edge = edges.data();
-    for (const SentVertex& vertex : vertices) {
-      for (int k = 0; k < vertex.degree; ++k, ++edge) {
-        if (edge->rank == comm.rank()) rows.edges.push_back({received + edge->row, edge->weight});
-        if (!is_ghost(edge->rank)) continue;
-        rows.edges.push_back({received + groups.count + ghosts.index_of(row_id(edge->rank, edge->row)), edge->weight});
-      }
-      rows.end_row(vertex.weights);
-    }
-  }
-  return {contract(rows, groups), std::move(ghosts)};
+  return share;
 }
 
 }  // namespace
 
 Team SpreadGraph::team() const {
   return {[this](std::vector<double>& values) { values = with_ghosts(std::move(values)); },
-          [this](double value) { return comm().sum(value); }, true};
+          [this](double value) { return comm().sum(value); }};
+}
+
+SpreadGraph spread(const Communicator& comm, Share share) {
+  std::vector<RowId> ids;
+  ids.reserve(share.ghosts.size());
+  for (const Place& place : share.ghosts) ids.push_back(row_id(place.rank, place.row));
+  SpreadGraph graph{std::move(share.local), Ghosts(comm, ids)};
+  if (ids == graph.ghosts.ids) return graph;
+  const int size = graph.local.size();
+  for (Edge& edge : graph.local.edges) {
+    if (edge.to >= size) edge.to = size + graph.ghosts.index_of(ids[edge.to - size]);
+  }
+  return graph;
 }
 
 SpreadGraph spread(const Communicator& comm, const Graph& graph) {
   const int size = graph.vertices();
   const Owners owners(comm, size);
   const GlobalIndex first = owners.first(comm.rank());
-  const auto is_own = [&](GlobalIndex vertex) { return vertex >= first && vertex < first + size; };
-  const auto id_of = [&](GlobalIndex vertex) {
-    const int holder = owners.holder(vertex);
-    return row_id(holder, static_cast<int>(vertex - owners.first(holder)));
-  };
-  std::vector<RowId> wanted;
-  for (const GlobalIndex to : graph.neighbours) {
-    if (!is_own(to)) wanted.push_back(id_of(to));
-  }
-  SpreadGraph result{{graph.offsets, std::vector<Edge>(graph.neighbours.size()), std::vector<Weights>(size)},
-                     Ghosts(comm, std::move(wanted))};
+  Share share{LocalGraph::with_room(size, graph.neighbours.size()), {}};
+  std::copy(graph.offsets.begin(), graph.offsets.end(), share.local.offsets.begin());
   for (std::int64_t k = 0; k < graph.offsets.back(); ++k) {
-    const GlobalIndex to = graph.neighbours[k];
-    result.local.edges[k] = {is_own(to) ? static_cast<int>(to - first) : size + result.ghosts.index_of(id_of(to)),
-                             static_cast<float>(graph.edge_weight(k))};
+    GlobalIndex to = graph.neighbours[k] - first;
+    if (to < 0 || to >= size) {
+      const int holder = owners.holder(graph.neighbours[k]);
+      to = size + static_cast<GlobalIndex>(share.ghosts.size());
+      share.ghosts.push_back({holder, static_cast<int>(graph.neighbours[k] - owners.first(holder))});
+    }
+    share.local.edges[k] = {static_cast<int>(to), static_cast<float>(graph.edge_weight(k))};
   }
   std::size_t next = 0;
-  for (Weights& weights : result.local.weights) {
+  for (Weights& weights : share.local.weights) {
+    weights = {};
     for (int c = 0; c < graph.weights_per_vertex; ++c)
       weights[c] = graph.vertex_weights.empty() ? 1 : graph.vertex_weights[next++];
   }
-  return result;
+  return spread(comm, std::move(share));
 }
 
-Regrouped regroup(const SpreadGraph& graph, const std::vector<RowId>& targets, const Communicator& comm) {
-  const std::vector<RowId> all = graph.with_ghosts(targets);
-  std::vector<RowId> wanted;
-  for (const RowId target : all) {
-    if (target != dropped && (wanted.empty() || wanted.back() != target)) wanted.push_back(target);
+LocalGraph deliver_rows(const Communicator& comm, std::map<int, LocalGraph> outgoing) {
+  std::map<int, LocalGraph> incoming;
+  for (const auto& [from, some] : deliver_member<std::int64_t>(comm, outgoing, &LocalGraph::offsets))
+    incoming[from].offsets.assign(some.begin(), some.end());
+  for (const auto& [from, some] : deliver_member<Edge>(comm, outgoing, &LocalGraph::edges))
+    incoming[from].edges.assign(some.begin(), some.end());
+  for (const auto& [from, some] : deliver_member<Weights>(comm, outgoing, &LocalGraph::weights))
+    incoming[from].weights.assign(some.begin(), some.end());
+  incoming[comm.rank()] = std::move(outgoing[comm.rank()]);
+  outgoing.clear();
+  std::vector<LocalGraph> pieces;
+  for (auto& [from, rows] : incoming) {
+    if (rows.size() > 0) pieces.push_back(std::move(rows));
   }
-  Ghosts distinct(graph.comm(), std::move(wanted));
-  Grouping groups{std::vector<int>(all.size()), distinct.size()};
-  for (std::size_t v = 0; v < all.size(); ++v) groups.of[v] = all[v] == dropped ? dropped : distinct.index_of(all[v]);
-  Shipment shipment = pack(graph.local, groups, distinct.ids);
-  shipment.vertices = graph.comm().deliver(shipment.vertices);
-  shipment.edges = graph.comm().deliver(shipment.edges);
-  groups.of.resize(targets.size());
-  return {unpack(std::move(shipment), comm, graph.comm().rank() - comm.rank()), std::move(distinct),
-          std::move(groups.of)};
+  return join(std::move(pieces));
+}
+
+Moved move_vertices(const SpreadGraph& graph, const std::vector<int>& ranks, int first_upper_rank) {
+  const Communicator& comm = graph.comm();
+  Route route{comm, {}, {}};
+  std::vector<RowId> targets = graph.with_ghosts(plan_route(ranks, route));
+  const auto first_of_group = [&](int rank) { return rank < first_upper_rank ? 0 : first_upper_rank; };
+  std::map<int, LocalGraph> rows;
+  Mail<Place> places;
+  for (const auto& departure : route.departures) {
+    const int to = departure.first;
+    std::vector<Place>& ghosts = places[to];
+    rows[to] = subgraph(graph.local, departure.second, [&](int v) {
+      const int rank = rank_of(targets[v]);
+      if (rank == to) return row_of(targets[v]);
+      if (first_of_group(rank) != first_of_group(to)) return dropped;
+      ghosts.push_back({rank - first_of_group(to), row_of(targets[v])});
+      return first_ghost_mark - static_cast<int>(ghosts.size() - 1);
+    });
+  }
+  places = comm.deliver(places);
+  Share share = with_ghosts_of(deliver_rows(comm, std::move(rows)), route, std::move(places));
+  const Communicator group = first_upper_rank == 0 ? comm : comm.split(first_of_group(comm.rank()));
+  return {spread(group, std::move(share)), std::move(route), std::move(targets)};
 }
 
 }  // namespace plenum::partition::detail

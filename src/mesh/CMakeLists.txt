@@ -4,4 +4,7 @@ plenum_add_module(mesh
           detail/partition.cpp detail/pipe.cpp detail/re2.cpp detail/re2_file.cpp detail/source.cpp detail/topology.cpp
           bundle.cpp detail/bundle_design.cpp detail/bundle_layout.cpp detail/bundle_outline.cpp
           detail/bundle_section.cpp detail/bundle_source.cpp
-  PUBLIC Plenum::core Plenum::expression Plenum::partition)
+  PUBLIC Plenum::core Plenum::expression Plenum::partition
+  PRIVATE Plenum::sparse)
+target_sources(plenum_mesh PRIVATE
+  partition_file.cpp detail/adjacency.cpp detail/nek_map.cpp detail/sketches.cpp detail/stars.cpp)

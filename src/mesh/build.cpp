@@ -40,8 +40,8 @@ void apply_transform(const Transform& transform, Mesh& mesh) {
 }
 
 /// Gives the mesh its share of the source's elements and their nodes. Returns their outlines.
-std::vector<Element> distribute(const Communicator& comm, Source source, Mesh& mesh) {
-  mesh.element_numbers = partition(comm, source);
+std::vector<Element> distribute(const Communicator& comm, Source source, const MeshSettings& settings, Mesh& mesh) {
+  mesh.element_numbers = partition(comm, source, settings.periodic);
   std::vector<Element> elements =
       fetch(comm, {source.global_elements, comm.size()}, source.slice, mesh.element_numbers);
   source.slice = std::vector<Element>();
@@ -66,7 +66,7 @@ Mesh build_mesh(const Communicator& comm, const MeshSettings& settings) {
   check_element_count(comm, static_cast<double>(mesh.global_elements), mesh.nodes_per_element());
   check_transform(settings.transform, mesh.dimension);
 
-  std::vector<Element> elements = distribute(comm, std::move(source), mesh);
+  std::vector<Element> elements = distribute(comm, std::move(source), settings, mesh);
   const bool transformed = !settings.transform.empty();
   if (transformed) comm.agree([&] { apply_transform(settings.transform, mesh); });
   // An inverted element would also confuse the search for neighbours, so it is reported first.

@@ -84,7 +84,7 @@ def test_names_the_line_of_a_fault(text: str, ranks: int, expected: str) -> None
         ("--parts 7 --output out", "7 parts of 6 vertices"),
         ("--parts 2 --imbalance 1.03 --output out", "0.03 for 3%"),
         ("--parts 2 --output in.graph", "would overwrite the input"),
-        ("--parts 2 --output out.ma2", "cannot be written yet"),
+        ("--parts 2 --output out.ma2", "belongs to a .re2 mesh"),
         ("--parts 2", "--output is required"),
     ],
 )

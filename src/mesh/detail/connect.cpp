@@ -62,13 +62,8 @@ class Connector {
     matcher_.link_partners(links_);
     comm_.agree([&] {
       for (int index = 0; index < faces(); ++index) {
-        const GlobalIndex partner = element(index).partners[side(index)];
-        if (partner == no_partner) continue;
-        if (!links_[index].exists() || links_[index].overlaps) {
-          throw InputError(fmt::format(
-              "{} is periodic with element {}, whose face is not a translated copy of it or does not name it in return",
-              matcher_.describe(index), partner / 6 + 1));
-        }
+        if (element(index).partners[side(index)] == no_partner) continue;
+        if (!links_[index].exists() || links_[index].overlaps) matcher_.fail_unpartnered(index);
         links_[index].periodic = true;
       }
     });

@@ -23,21 +23,6 @@ std::uint64_t hash_of(const Vector& point) {
   return hash;
 }
 
-/// The shortest and the longest edge between corners in tensor order.
-std::pair<double, double> edge_range(const Vector* corners, int dimension) {
-  double shortest = infinity;
-  double longest = 0;
-  for (int axis = 0; axis < dimension; ++axis) {
-    for (int c = 0; c < 1 << dimension; ++c) {
-      if ((c >> axis & 1) != 0) continue;
-      const Vector edge = corners[c + (1 << axis)] - corners[c];
-      shortest = std::min(shortest, dot(edge, edge));
-      longest = std::max(longest, dot(edge, edge));
-    }
-  }
-  return {std::sqrt(shortest), std::sqrt(longest)};
-}
-
 /// Allows for a sloppy mesher and for coordinates that went through six-digit text, but never so much that one corner
 /// of the element could be taken for another.
 double tolerance_of(const Element& element, int dimension) {
@@ -52,6 +37,20 @@ bool is_right_handed(const Face& face) {
 }
 
 }  // namespace
+
+std::pair<double, double> edge_range(const Vector* corners, int dimension) {
+  double shortest = infinity;
+  double longest = 0;
+  for (int axis = 0; axis < dimension; ++axis) {
+    for (int c = 0; c < 1 << dimension; ++c) {
+      if ((c >> axis & 1) != 0) continue;
+      const Vector edge = corners[c + (1 << axis)] - corners[c];
+      shortest = std::min(shortest, dot(edge, edge));
+      longest = std::max(longest, dot(edge, edge));
+    }
+  }
+  return {std::sqrt(shortest), std::sqrt(longest)};
+}
 
 /// A face sent to a meeting place, where it is compared with the others sent there.
 struct FaceMatcher::Visit {
@@ -98,6 +97,12 @@ std::string FaceMatcher::describe(int index) const {
 
 void FaceMatcher::fail_crowded(int index) const {
   throw InputError(fmt::format("elements overlap: more than two of them meet on {}", describe(index)));
+}
+
+void FaceMatcher::fail_unpartnered(int index) const {
+  throw InputError(fmt::format(
+      "{} is periodic with element {}, whose face is not a translated copy of it or does not name it in return",
+      describe(index), partner(index) / 6 + 1));
 }
 
 Link FaceMatcher::compare(const Face& face, const Face& other) const {

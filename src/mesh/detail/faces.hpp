@@ -35,6 +35,9 @@ struct Face {
   Region region;
 };
 
+/// The shortest and the longest edge between corners in tensor order.
+std::pair<double, double> edge_range(const Vector* corners, int dimension);
+
 class FaceMatcher {
  public:
   /// Later changes to the elements' boundaries are seen.
@@ -47,6 +50,7 @@ class FaceMatcher {
   [[nodiscard]] Vector centre(const Face& face) const;
   /// For messages: "the face of element 7 at (1, 2, 3)".
   [[nodiscard]] std::string describe(int index) const;
+  [[noreturn]] void fail_unpartnered(int index) const;
 
   /// Links the faces that lie in one place, but for periodic ones. This and the next two are collective.
   void link_coincident(std::vector<Link>& links) const;

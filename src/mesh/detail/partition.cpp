@@ -1,3 +1,5 @@
+#include <plenum/core/errors.hpp>
+#include <plenum/mesh/detail/adjacency.hpp>
 #include <plenum/mesh/detail/partition.hpp>
 
 namespace plenum::mesh {
@@ -25,11 +27,6 @@ class Spread {
       centres_.include(item->centre);
       widths_ = widths_ + item->width;
     }
-  }
-
-  void include_other_ranks(const Communicator& comm) {
-    centres_.include_other_ranks(comm);
-    comm.reduce(Reduction::sum, widths_.data(), 3);
   }
 
   void assign_keys(Items::iterator begin, Items::iterator end) const {
@@ -62,53 +59,8 @@ class Spread {
   Vector widths_{};
 };
 
-/// How many of this rank's items, which are sorted, are among the first `count` of all ranks'.
-GlobalIndex count_among_first(const Communicator& comm, const Items& items, GlobalIndex count) {
-  std::int64_t low = 0;
-  std::int64_t high = std::int64_t{1} << (number_bits + coordinate_bits);
-  while (true) {
-    const std::int64_t middle = low + (high - low) / 2;
-    const GlobalIndex below =
-        std::partition_point(items.begin(), items.end(), [&](const Item& item) { return item.key < middle; }) -
-        items.begin();
-    const GlobalIndex all_below = comm.sum(below);
-    if (all_below == count) return below;
-    if (all_below < count) {
-      low = middle + 1;
-    } else {
-      high = middle;
-    }
-  }
-}
-
-/// Addresses a run of items so that, with the other ranks' runs, it fills `slices` on the ranks from `first_rank`.
-void deal(const Communicator& comm, Items::const_iterator begin, Items::const_iterator end, const Slices& slices,
-          int first_rank, Mail<Item>& mail) {
-  GlobalIndex position = comm.sum_before(end - begin);
-  for (auto item = begin; item != end; ++item) mail[first_rank + slices.holder(position++)].push_back(*item);
-}
-
-void bisect_between_ranks(Communicator comm, Items& items) {
-  while (comm.size() > 1) {
-    const GlobalIndex total = comm.sum(static_cast<GlobalIndex>(items.size()));
-    const int lower_ranks = comm.size() / 2;
-    const GlobalIndex lower_count = Slices{total, comm.size()}.begin(lower_ranks);
-    Spread spread(items.begin(), items.end());
-    spread.include_other_ranks(comm);
-    spread.assign_keys(items.begin(), items.end());
-    std::sort(items.begin(), items.end(), by_key);
-    const auto cut = items.begin() + count_among_first(comm, items, lower_count);
-
-    Mail<Item> mail;
-    deal(comm, items.begin(), cut, {lower_count, lower_ranks}, 0, mail);
-    deal(comm, cut, items.end(), {total - lower_count, comm.size() - lower_ranks}, lower_ranks, mail);
-    items = deliver_joined(comm, mail);
-    comm = comm.split(comm.rank() < lower_ranks ? 0 : 1);
-  }
-}
-
-/// Cuts fall on multiples of 16 and then of 8, the sizes of the batches that the solver works on.
-void bisect_within_rank(Items& items) {
+/// Coordinate bisection. Cuts fall on multiples of 16 and then of 8, the sizes of the solver's batches.
+void order_for_cache(Items& items) {
   std::vector<std::pair<Items::iterator, Items::iterator>> pending{{items.begin(), items.end()}};
   while (!pending.empty()) {
     const auto [begin, end] = pending.back();
@@ -127,22 +79,40 @@ void bisect_within_rank(Items& items) {
   }
 }
 
+/// The rank of each element of the source's slice.
+std::vector<int> choose_ranks(const Communicator& comm, const Source& source,
+                              const std::vector<PeriodicPair>& periodic) {
+  std::vector<int> unmoved(source.slice.size(), comm.rank());
+  if (comm.size() == 1) return unmoved;
+  Adjacency adjacency;
+  try {
+    adjacency = find_adjacency(comm, source, periodic);
+  } catch (const InputError&) {
+    // The mesh's checks follow, and name the first cause: an inverted element, say, and not the overlap that it makes.
+    return unmoved;
+  }
+  plenum::partition::Settings settings;
+  settings.parts = static_cast<int>(std::min<GlobalIndex>(comm.size(), source.global_elements));
+  return in_file_order(comm, adjacency, partition_share(comm, face_graph(adjacency), settings, nullptr));
+}
+
 }  // namespace
 
-std::vector<GlobalIndex> partition(const Communicator& comm, const Source& source) {
+std::vector<GlobalIndex> partition(const Communicator& comm, const Source& source,
+                                   const std::vector<PeriodicPair>& periodic) {
+  const std::vector<int> ranks = choose_ranks(comm, source, periodic);
   std::vector<GlobalIndex> numbers;
   for (const Region region : {Region::fluid, Region::solid}) {
-    Items items;
-    items.reserve(source.slice.size());
-    for (const Element& element : source.slice) {
+    Mail<Item> mail;
+    for (std::size_t e = 0; e < ranks.size(); ++e) {
+      const Element& element = source.slice[e];
       if (element.region != region) continue;
       Bounds bounds;
       for (int c = 0; c < 1 << source.dimension; ++c) bounds.include(element.corners[c]);
-      items.push_back({bounds.centre(), bounds.extent(), element.number, 0});
+      mail[ranks[e]].push_back({bounds.centre(), bounds.extent(), element.number, 0});
     }
-    if (comm.max(items.size()) == 0) continue;
-    bisect_between_ranks(comm, items);
-    bisect_within_rank(items);
+    Items items = deliver_joined(comm, mail);
+    order_for_cache(items);
     for (const Item& item : items) numbers.push_back(item.number);
   }
   return numbers;

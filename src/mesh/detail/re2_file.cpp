@@ -1,6 +1,7 @@
 #include <plenum/core/errors.hpp>
 #include <plenum/mesh/detail/curves.hpp>
 #include <plenum/mesh/detail/re2_file.hpp>
+#include <plenum/partition/detail/threads.hpp>
 #include <sstream>
 
 namespace plenum::mesh {
@@ -108,22 +109,32 @@ Re2File::Block Re2File::block_at(GlobalIndex& offset, const std::string& name) {
   return block;
 }
 
-void Re2File::read_corners(std::vector<Element>& slice) {
-  if (slice.empty()) return;
-  const std::string bytes = read_bytes(first_element_offset + slice.front().number * element_bytes(),
-                                       static_cast<GlobalIndex>(slice.size()) * element_bytes());
-  const char* word = bytes.data();
-  for (Element& element : slice) {
-    word += word_;  // the group number
-    for (int axis = 0; axis < dimension_; ++axis) {
-      for (int c = 0; c < 1 << dimension_; ++c, word += word_) {
-        element.corners[corner_of_nek_corner[c]][axis] = real(word);
-      }
-    }
-    if (!std::all_of(element.corners.begin(), element.corners.end(), is_finite)) {
-      fail(fmt::format("element {} has a coordinate that is not finite", element.number + 1));
+void Re2File::decode_corners(const char* word, Element& element) const {
+  word += word_;  // the group number
+  const bool is_plain = word_ == sizeof(double) && !swapped_;
+  for (int axis = 0; axis < dimension_; ++axis) {
+    for (int c = 0; c < 1 << dimension_; ++c, word += word_) {
+      double& value = element.corners[corner_of_nek_corner[c]][axis];
+      is_plain ? void(std::memcpy(&value, word, sizeof value)) : void(value = real(word));
+      if (!std::isfinite(value))
+        fail(fmt::format("element {} has a coordinate that is not finite", element.number + 1));
     }
   }
+}
+
+// Each thread has a stream of its own, and reads pieces that stay in cache.
+void Re2File::read_corners(std::vector<Element>& slice) {
+  constexpr int piece = 1024;
+  const auto runs = plenum::partition::detail::Runs::for_threads(static_cast<int>(slice.size()));
+  runs.for_each([&](int /*run*/, int begin, int end) {
+    Re2File own(path_);
+    for (int first = begin; first < end; first += piece) {
+      const int count = std::min(piece, end - first);
+      const std::string bytes =
+          own.read_bytes(first_element_offset + slice[first].number * element_bytes(), count * element_bytes());
+      for (int k = 0; k < count; ++k) decode_corners(&bytes[k * element_bytes()], slice[first + k]);
+    }
+  });
 }
 
 std::vector<Re2File::Record> Re2File::read_curves(const Communicator& comm) {

@@ -44,6 +44,7 @@ class Re2File {
   void find_blocks();
   Block block_at(GlobalIndex& offset, const std::string& name);
   std::vector<Record> read_records(const Communicator& comm, const Block& block, bool of_curves);
+  void decode_corners(const char* word, Element& element) const;
   std::string read_bytes(GlobalIndex offset, GlobalIndex count);
   [[nodiscard]] GlobalIndex element_bytes() const;
 

@@ -1,5 +1,6 @@
 #include <plenum/core/errors.hpp>
 #include <plenum/mesh/detail/source.hpp>
+#include <plenum/partition/detail/buffer.hpp>
 
 namespace plenum::mesh {
 
@@ -17,9 +18,11 @@ Source numbered_source(const Communicator& comm, int dimension, GlobalIndex glob
   source.dimension = dimension;
   source.global_elements = global_elements;
   const Slices slices{global_elements, comm.size()};
-  GlobalIndex number = slices.begin(comm.rank());
-  source.slice.resize(slices.end(comm.rank()) - number);
-  for (Element& element : source.slice) element.number = number++;
+  const GlobalIndex first = slices.begin(comm.rank());
+  const GlobalIndex count = slices.end(comm.rank()) - first;
+  source.slice.reserve(count);
+  plenum::partition::detail::touch_pages(source.slice.data(), count * sizeof(Element));
+  for (GlobalIndex e = 0; e < count; ++e) source.slice.emplace_back().number = first + e;
   return source;
 }
 
