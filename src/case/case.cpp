@@ -43,7 +43,9 @@ sem::VectorExpression Formula::vector() const {
 Case parse_case(const std::string& text, const fs::path& path, const std::vector<std::string>& overrides) {
   Node root = parse_document(text, path.string());
   for (const std::string& assignment : overrides) apply_override(root, assignment);
-  root.allow({"parameters", "mesh", "fluid", "initial", "boundary", "time", "solver", "output", "exact"}, {"solid"});
+  root.allow({"parameters", "mesh", "fluid", "initial", "boundary", "time", "solver", "output", "exact", "monitor",
+              "statistics", "reference"},
+             {"solid"});
 
   Values values(root.find("parameters"));
   Case study;
@@ -59,6 +61,7 @@ Case parse_case(const std::string& text, const fs::path& path, const std::vector
   if (const Node* table = root.find("solver")) study.flow.solver = read_solver(*table, values);
   if (const Node* table = root.find("output")) study.output = read_output(*table, values);
   if (const Node* table = root.find("exact")) study.exact = read_flow_formulas(*table, values);
+  study.observation = read_observation(root, values);
   values.refuse_idle_overrides();
   return study;
 }

@@ -2,6 +2,7 @@
 #pragma once
 #include <plenum/case/run_settings.hpp>
 #include <plenum/mesh/build.hpp>
+#include <plenum/physics/monitor_settings.hpp>
 #include <plenum/sem/flow_settings.hpp>
 
 namespace plenum::cases {
@@ -43,7 +44,11 @@ struct Case {
   std::vector<Boundary> boundaries;
   TimeSettings time;
   OutputSettings output;
+  physics::Observation observation;
 };
+
+/// As a case file spells it.
+const std::string& name_of(physics::MonitorType type);
 
 /// Reads a case file, or the case.toml of a folder. Each override is "dotted.key=value".
 /// Collective; throws one InputError on every rank.

@@ -16,5 +16,7 @@ sem::SolverSettings read_solver(const Node& table, Values& values);
 
 void read_time(const Node& table, Values& values, Case& study);
 OutputSettings read_output(const Node& table, Values& values);
+/// From the whole file: [monitor], [statistics] and [reference].
+physics::Observation read_observation(const Node& root, Values& values);
 
 }  // namespace plenum::cases

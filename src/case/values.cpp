@@ -54,13 +54,18 @@ void Values::define(const Node& definition, std::vector<std::string>& waiting) {
   parameters_[name] = number(definition);
 }
 
+const expression::Parameters& Values::parameters_for(const Node& node) {
+  for (const std::string& name : parameters_in(node)) used_.insert(name);
+  return parameters_;
+}
+
 Expression Values::field(const Node& node) {
   if (node.kind != Node::Kind::number && node.kind != Node::Kind::text) {
     node.fail("expected a number, or an expression in quotes");
   }
-  for (const std::string& name : parameters_in(node)) used_.insert(name);
   Expression result = node.number;
-  if (node.kind == Node::Kind::text) result = at(node, [&] { return Expression(node.text, parameters_); });
+  const expression::Parameters& parameters = parameters_for(node);
+  if (node.kind == Node::Kind::text) result = at(node, [&] { return Expression(node.text, parameters); });
   if (result.depends_on(expression::Variable::temperature)) node.fail("the temperature T is not supported yet");
   if (result.is_constant() && !std::isfinite(result())) node.fail(fmt::format("{} is not finite", result.text()));
   return result;

@@ -20,6 +20,8 @@ class Values {
   /// In x, y, z and t. A null node gives a formula that is not given().
   Formula scalar_formula(const Node* node);
   Formula vector_formula(const Node* node);
+  /// For a formula that is compiled later.
+  const expression::Parameters& parameters_for(const Node& node);
 
   /// Call last. A parameter that an override added and that nothing has read is a misspelling.
   void refuse_idle_overrides() const;

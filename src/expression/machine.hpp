@@ -17,6 +17,9 @@ namespace plenum::expression {
 template <int Width>
 class Machine {  // NOLINT(cppcoreguidelines-pro-type-member-init): programs write the stack before they read it
  public:
+  /// What Opcode::field reads.
+  const double* const* fields = nullptr;
+
   /// Takes the `count` points that start at `first`, and writes their values from values[first] on.
   PLENUM_EXPRESSION_FUNCTION void run(const Instruction* program, std::size_t length, const Points& points,
                                       std::size_t first, int count, double time, double* values) {
@@ -72,6 +75,7 @@ class Machine {  // NOLINT(cppcoreguidelines-pro-type-member-init): programs wri
       case Opcode::z:             return load(points.z, first);
       case Opcode::t:             return push(time);
       case Opcode::temperature:   return load(points.temperature, first);
+      case Opcode::field:         return load(fields[static_cast<int>(instruction.constant)], first);
       case Opcode::duplicate:     return load(stack_[depth_ - 1], 0);
       case Opcode::negate:        return map<1>([](double a) { return -a; });
       case Opcode::square:        return map<1>([](double a) { return a * a; });

@@ -6,6 +6,7 @@
 //   primary    = number | name | name "(" comparison {"," comparison} ")" | "(" comparison ")"
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <optional>
 #include <plenum/expression/parser.hpp>
 #include <plenum/expression/spelling.hpp>
@@ -56,8 +57,8 @@ std::vector<std::string> names_of(const Table& table) {
 // NOLINTBEGIN(misc-no-recursion): factor() bounds the depth
 class Parser {
  public:
-  Parser(const std::string& text, const Parameters& parameters)
-      : text_(text), parameters_(parameters), tokens_(tokenize(text)) {}
+  Parser(const std::string& text, const Parameters& parameters, const std::vector<std::string>& fields)
+      : text_(text), parameters_(parameters), fields_(fields), tokens_(tokenize(text)) {}
 
   Program parse() {
     comparison();
@@ -156,10 +157,14 @@ class Parser {
   void named_value(const Token& name) {
     if (const std::optional<Opcode> variable = look_up(variables, name.text)) return builder_.apply(*variable);
     if (lower_case(name.text) == "pi") return builder_.push(pi);
+    if (const auto field = std::find(fields_.begin(), fields_.end(), name.text); field != fields_.end()) {
+      if (parameters_.count(name.text) > 0) fail(name, "a field and a parameter have this name; rename the parameter");
+      return builder_.load_field(static_cast<int>(field - fields_.begin()));
+    }
     if (const auto found = parameters_.find(name.text); found != parameters_.end()) return builder_.push(found->second);
     if (look_up(functions, lower_case(name.text)))
       fail(name, fmt::format("{0} is a function; write {0}(...)", name.text));
-    std::vector<std::string> known;
+    std::vector<std::string> known = fields_;
     for (const auto& parameter : parameters_) known.push_back(parameter.first);
     for (const std::string& variable : names_of(variables)) known.push_back(variable);
     known.emplace_back("pi");
@@ -193,6 +198,7 @@ class Parser {
 
   const std::string& text_;
   const Parameters& parameters_;
+  const std::vector<std::string>& fields_;
   std::vector<Token> tokens_;
   std::size_t index_ = 0;
   int nesting_ = 0;
@@ -202,7 +208,9 @@ class Parser {
 
 }  // namespace
 
-Program compile(const std::string& text, const Parameters& parameters) { return Parser(text, parameters).parse(); }
+Program compile(const std::string& text, const Parameters& parameters, const std::vector<std::string>& fields) {
+  return Parser(text, parameters, fields).parse();
+}
 
 bool is_parameter_name(const std::string& name) {
   return is_name(name) && !look_up(variables, name) && lower_case(name) != "pi";

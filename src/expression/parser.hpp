@@ -4,7 +4,7 @@
 
 namespace plenum::expression {
 
-/// Throws an InputError that points at the fault in the text.
-Program compile(const std::string& text, const Parameters& parameters);
+/// Throws an InputError that points at the fault in the text. The names in `fields` are further variables.
+Program compile(const std::string& text, const Parameters& parameters, const std::vector<std::string>& fields = {});
 
 }  // namespace plenum::expression

@@ -12,6 +12,8 @@ bool is_small_integer(double exponent) {
 
 void ProgramBuilder::push(double constant) { append({Opcode::constant, true, constant}); }
 
+void ProgramBuilder::load_field(int number) { append({Opcode::field, false, static_cast<double>(number)}); }
+
 void ProgramBuilder::apply(Opcode opcode) {
   const int operands = operand_count(opcode);
   if (operands > 0 && ends_in_constants(operands)) {

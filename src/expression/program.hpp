@@ -11,7 +11,7 @@ inline constexpr int max_stack_depth = 64;
 
 // clang-format off
 enum class Opcode : std::uint8_t {
-  constant, x, y, z, t, temperature, duplicate,
+  constant, x, y, z, t, temperature, field, duplicate,
   // One operand.
   negate, square, reciprocal, sin, cos, tan, asin, acos, atan, sinh, cosh, tanh, exp, log, log10, sqrt, abs, floor,
   ceil, sign, erf,
@@ -34,6 +34,7 @@ struct Instruction {
   Opcode opcode = Opcode::constant;
   /// The result is the same at every point, so a block of points computes it once.
   bool uniform = true;
+  /// For Opcode::field, the number of the field.
   double constant = 0;
 };
 
@@ -46,6 +47,7 @@ struct Program {
 class ProgramBuilder {
  public:
   void push(double constant);
+  void load_field(int number);
   void apply(Opcode opcode);
 
   [[nodiscard]] int greatest_depth() const { return greatest_depth_; }

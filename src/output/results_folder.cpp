@@ -5,6 +5,7 @@
 #include <plenum/core/errors.hpp>
 #include <plenum/core/files.hpp>
 #include <plenum/output/results_folder.hpp>
+#include <regex>
 
 namespace plenum::output {
 namespace {
@@ -22,7 +23,9 @@ bool is_result(const fs::path& file) {
   const std::string prefix = field_prefix();
   const bool is_field = name.rfind(prefix, 0) == 0 && name.size() >= prefix.size() + 5 &&
                         name.find_first_not_of("0123456789", prefix.size()) == std::string::npos;
-  return is_field || name == summary_name || name == monitors_name || name == metafile_name();
+  const bool is_observation =
+      std::regex_match(name, std::regex(R"(plots\.json|(profile_[xyzr]|line_\w+)\.csv|(mean|wall_\w+)\.vtkhdf)"));
+  return is_field || is_observation || name == summary_name || name == monitors_name || name == metafile_name();
 }
 
 }  // namespace

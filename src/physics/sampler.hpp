@@ -1,6 +1,7 @@
 // How monitors and statistics look at a flow, whichever solver computes it.
 #pragma once
 #include <memory>
+#include <plenum/physics/grid.hpp>
 #include <plenum/physics/settings.hpp>
 
 namespace plenum::physics {
@@ -42,6 +43,8 @@ struct Quantity {
 
   Kind kind = weight;
   int index = 0;
+
+  bool operator==(const Quantity& other) const { return kind == other.kind && index == other.index; }
 };
 
 /// Some of this rank's quadrature points, which stay where they are.
@@ -78,6 +81,13 @@ struct Levels {
   bool round = false;
 };
 
+/// How values at some pieces, end to end, go into files.
+struct Placement {
+  Grid grid;
+  /// The site of each of the grid's values; empty if the two orders are the same.
+  std::vector<std::int64_t> sites;
+};
+
 /// Every call that returns pieces, probes or levels is collective. It throws an InputError for what the solver's grid
 /// cannot give, such as cylinders on a Cartesian one. What it returns must not outlive the sampler.
 class Sampler {
@@ -106,6 +116,10 @@ class Sampler {
   [[nodiscard]] virtual std::vector<double> stations(const Levels& levels, Region region) const = 0;
   /// Each rank gives its own points. Throws an InputError that names one outside the mesh.
   [[nodiscard]] virtual std::unique_ptr<Probes> probes(const std::vector<Vector3>& points) const = 0;
+
+  /// Of volume(Region::all), and of boundary(boundary, Region::fluid).
+  [[nodiscard]] virtual Placement volume_placement() const = 0;
+  [[nodiscard]] virtual Placement boundary_placement(int boundary) const = 0;
 };
 
 }  // namespace plenum::physics

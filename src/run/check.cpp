@@ -1,4 +1,5 @@
 #include <plenum/core/runtime.hpp>
+#include <plenum/monitor/observer.hpp>
 #include <plenum/run/check.hpp>
 #include <plenum/sem/flow_solver.hpp>
 
@@ -9,6 +10,7 @@ CheckedCase check_case(const Communicator& comm, const cases::Case& study) {
   checked.mesh = mesh::build_mesh(comm, study.mesh);
   checked.mesh_summary = mesh::summarise(comm, checked.mesh);
   checked.flow = cases::fit_to_mesh(comm, study, checked.mesh, checked.mesh_summary);
+  monitor::check_observation(study.observation, checked.flow, checked.mesh.dimension, checked.mesh.boundary_names);
   return checked;
 }
 

@@ -3,9 +3,10 @@
 namespace plenum::run {
 
 Recorder::Recorder(const Communicator& comm, const cases::Case& study, const mesh::Mesh& mesh,
-                   const output::ResultsFolder& folder, Timers& timers)
+                   const output::ResultsFolder& folder, Observations& observations, Timers& timers)
     : study_(study),
       dimension_(mesh.dimension),
+      observations_(observations),
       timers_(timers),
       monitors_(comm, folder.monitors()),
       fields_(comm, folder, mesh,
@@ -13,13 +14,18 @@ Recorder::Recorder(const Communicator& comm, const cases::Case& study, const mes
 
 void Recorder::record(const sem::FlowSolver& solver, const Clock& clock, const sem::StepReport& report) {
   const bool is_last = finished(study_.time, clock);
-  if (monitors_due(study_.output, clock, is_last)) {
+  {
     const Timers::Phase phase(timers_, "monitors");
-    record_monitors(solver.measures(), clock, report);
+    if (clock.steps > 0) observations_.observer().after_step();
+    if (monitors_due(study_.output, clock, is_last)) record_monitors(solver.measures(), clock, report);
   }
   if (fields_due(study_.output, clock, is_last)) {
     const Timers::Phase phase(timers_, "output");
     record_fields(solver, clock);
+  }
+  if (is_last || fields_due(study_.output, clock, is_last)) {
+    const Timers::Phase phase(timers_, "output");
+    observations_.publish();
   }
 }
 
@@ -30,6 +36,7 @@ void Recorder::finish(Summary& summary) {
     summary.monitors.push_back({peak.name, peak.value});
     summary.monitors.push_back({peak.name + "_time", peak.time});
   }
+  summary.history = observations_.history();
   summary.divergence_max = latest_.max_divergence;
   summary.field_files = fields_.files();
 }
@@ -40,6 +47,7 @@ void Recorder::record_monitors(const sem::FlowMeasures& measures, const Clock& c
     peak_energy_decay_.consider(decay, (latest_time_ + clock.time) / 2);
   }
   latest_ = measures;
+  latest_named_ = observations_.measure();
   latest_time_ = clock.time;
   peak_dissipation_.consider(dissipation(), clock.time);
   std::vector<output::NamedValue> row{{"step", static_cast<double>(clock.steps)},
@@ -71,6 +79,7 @@ std::vector<output::NamedValue> Recorder::named_measures() const {
   for (int axis = 0; axis < dimension_; ++axis) {
     values.push_back({std::string("mean_velocity_") + "xyz"[axis], latest_.mean_velocity[axis]});
   }
+  values.insert(values.end(), latest_named_.begin(), latest_named_.end());
   return values;
 }
 

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <plenum/case/case.hpp>
 #include <plenum/output/field_series.hpp>
+#include <plenum/run/observations.hpp>
 #include <plenum/run/summary.hpp>
 #include <plenum/run/time_control.hpp>
 
@@ -12,7 +13,7 @@ namespace plenum::run {
 class Recorder {
  public:
   Recorder(const Communicator& comm, const cases::Case& study, const mesh::Mesh& mesh,
-           const output::ResultsFolder& folder, Timers& timers);
+           const output::ResultsFolder& folder, Observations& observations, Timers& timers);
 
   /// Call before the first step and after every step.
   void record(const sem::FlowSolver& solver, const Clock& clock, const sem::StepReport& report);
@@ -37,10 +38,12 @@ class Recorder {
 
   const cases::Case& study_;
   int dimension_;
+  Observations& observations_;
   Timers& timers_;
   output::CsvFile monitors_;
   output::FieldSeries fields_;
   sem::FlowMeasures latest_;
+  std::vector<output::NamedValue> latest_named_;
   double latest_time_ = HUGE_VAL;
   Peak peak_dissipation_{"peak_dissipation"};
   Peak peak_energy_decay_{"peak_energy_decay"};

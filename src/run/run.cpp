@@ -82,8 +82,10 @@ Summary run_case(const Communicator& comm, const cases::Case& study, const RunOp
   progress.say(headline(summary));
   sem::FlowSolver solver =
       timed(timers, "set-up", [&] { return sem::FlowSolver(comm, checked.mesh, checked.flow, timers); });
+  Observations observations(comm, study, solver, checked.mesh.boundary_names, folder);
   folder.claim();
-  Recorder recorder(comm, study, checked.mesh, folder, timers);
+  observations.write_plot_notes();
+  Recorder recorder(comm, study, checked.mesh, folder, observations, timers);
   summary.setup_seconds = watch.seconds();
 
   march(study.time, solver, recorder, progress, summary);

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <cmath>
 #include <nlohmann/json.hpp>
 #include <plenum/core/runtime.hpp>
 #include <plenum/run/progress.hpp>
@@ -41,6 +42,39 @@ std::string section(const char* title, const std::vector<output::NamedValue>& va
   return text;
 }
 
+Json to_json(const monitor::History& history) {
+  Json json{{"start", history.start}, {"end", history.end}, {"rows", history.rows}};
+  for (const auto& [name, last, series] : history.columns) {
+    json["monitors"][name] = {
+        {"last", last},      {"mean", series.mean}, {"confidence", series.confidence}, {"rms", series.rms},
+        {"min", series.min}, {"max", series.max},   {"frequency", series.frequency}};
+  }
+  return json;
+}
+
+std::string monitors_text(const Summary& summary) {
+  const monitor::History& history = summary.history;
+  if (history.rows < 3) return section("Monitors", summary.monitors);
+  const auto cell = [](double value, int width, int digits) {
+    return std::isnan(value) ? std::string(width, ' ') : fmt::format("{:{}.{}g}", value, width, digits);
+  };
+  std::size_t width = 24;
+  for (const output::NamedValue& monitor : summary.monitors) width = std::max(width, monitor.name.size());
+  std::string text =
+      fmt::format("\nMonitors, with their statistics from t = {:.6g}\n  {:{}}{:>14}{:>14}{:>10}{:>13}{:>13}{:>11}\n",
+                  history.start, "", width, "last", "mean", "+- (95%)", "min", "max", "frequency");
+  for (const auto& [name, value] : summary.monitors) {
+    std::string line = fmt::format("  {:{}}{:14.7g}", name, width, value);
+    for (const auto& [column, last, series] : history.columns) {
+      if (column != name) continue;
+      line += cell(series.mean, 14, 7) + cell(series.confidence, 10, 2) + cell(series.min, 13, 6) +
+              cell(series.max, 13, 6) + cell(series.frequency, 11, 5);
+    }
+    text += line.substr(0, line.find_last_not_of(' ') + 1) + "\n";
+  }
+  return text;
+}
+
 }  // namespace
 
 std::string to_json(const Summary& summary) {
@@ -65,13 +99,14 @@ std::string to_json(const Summary& summary) {
                {"divergence_max", summary.divergence_max},
                {"field_files", summary.field_files}};
   for (const auto& [name, value] : summary.monitors) json["monitors"][name] = value;
+  if (summary.history.rows > 0) json["statistics"] = to_json(summary.history);
   for (const auto& [name, value] : errors_of(summary)) json["errors"][name] = value;
   for (const auto& [name, seconds] : phases_with_rest(summary)) json["phase_seconds"][name] = seconds;
   return json.dump(2, ' ', false, Json::error_handler_t::replace);
 }
 
 std::string to_text(const Summary& summary) {
-  std::string text = section("Monitors", summary.monitors) + section("Errors against [exact]", errors_of(summary));
+  std::string text = monitors_text(summary) + section("Errors against [exact]", errors_of(summary));
   text += "\nWhere the time went\n";
   for (const auto& [name, seconds] : phases_with_rest(summary)) {
     text += fmt::format("  {:24}{:12.2f} s {:4.0f}%\n", name, seconds, 100 * seconds / summary.total_seconds);

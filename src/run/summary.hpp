@@ -2,6 +2,7 @@
 #pragma once
 #include <filesystem>
 #include <optional>
+#include <plenum/monitor/history.hpp>
 #include <plenum/output/csv_file.hpp>
 #include <plenum/sem/flow_solver.hpp>
 
@@ -34,6 +35,7 @@ struct Summary {
 
   /// The last values, and the peak of the dissipation.
   std::vector<output::NamedValue> monitors;
+  monitor::History history;
   double divergence_max = 0;
   int field_files = 0;
   std::optional<sem::ErrorNorms> velocity_error;

@@ -30,6 +30,7 @@ class FlowSolver final : public physics::Flow {
   /// [element][node] in the order of the mesh, on the host; zero in elements that the field does not cover.
   [[nodiscard]] std::vector<double> values(FlowField field) const override;
   [[nodiscard]] FlowFields fields() const;
+  [[nodiscard]] std::unique_ptr<physics::Sampler> sampler() const override;
 
  private:
   class Implementation;

@@ -1,16 +1,18 @@
 // Interpolates fields at fixed points, which may lie in any rank's elements.
 #pragma once
-#include <plenum/sem/space.hpp>
+#include <plenum/sem/point_search.hpp>
 
 namespace plenum::sem {
 
 class PointSampler {
  public:
-  /// Collective; each rank gives its own points. Throws an InputError that gives the position of one outside the space:
-  /// "the point (x, y, z) lies outside the mesh".
-  PointSampler(const Space& space, const std::vector<Vector3>& points);
+  /// Collective; each rank gives its own points. Throws an InputError that gives the position of one outside the space.
+  PointSampler(const Space& space, const std::vector<Vector3>& points)
+      : PointSampler(locate_all(space, points), space) {}
+  /// Sampling leaves the values of points outside the space as they are.
+  PointSampler(const std::vector<Location>& locations, const Space& space);
 
-  [[nodiscard]] Index size() const { return static_cast<Index>(order_.size()); }
+  [[nodiscard]] Index size() const { return size_; }
   /// Collective, and allocates nothing. Sets values[component * size() + point] in device memory, for a field of up to
   /// three components. A scalar field of a space that this one is the start of will do too.
   void sample(int components, const double* field, double* values) const;
@@ -20,10 +22,9 @@ class PointSampler {
   void distribute(int components, const double* arrived, double* values) const;
 
  private:
-  Layout layout_;
-  // The points in this rank's elements, in order of the rank that wants them. Weights are [point][axis][node].
-  Array<LocalIndex> first_nodes_;
-  Array<double> weights_;
+  Index size_;
+  // Those in this rank's elements, in order of the rank that wants them.
+  ElementPoints held_;
   // For each value that arrives, the point that it is for.
   Array<int> order_;
   std::optional<ExchangePlan> plan_;

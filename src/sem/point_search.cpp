@@ -1,5 +1,7 @@
 #include <numeric>
+#include <plenum/core/errors.hpp>
 #include <plenum/mesh/detail/vector.hpp>
+#include <plenum/sem/element_shapes.hpp>
 #include <plenum/sem/point_search.hpp>
 #include <tuple>
 
@@ -110,7 +112,7 @@ class ElementTree {
     }
     const double miss =
         mesh::norm(shapes_.frame(element, reference).position - point) / mesh::norm(boxes_[element].extent());
-    return {miss < round_off ? 0 : miss, space_.element_numbers[element], {space_.comm.rank(), element, reference}};
+    return {miss < round_off ? 0 : miss, space_.element_numbers[element], {space_.comm.rank(), {element, reference}}};
   }
 
   const Space& space_;
@@ -160,6 +162,17 @@ std::vector<Location> locate(const Space& space, const std::vector<Vector3>& poi
   }
   std::vector<Location> locations(points.size());
   std::transform(best.begin(), best.end(), locations.begin(), [](const Match& match) { return match.location; });
+  return locations;
+}
+
+std::vector<Location> locate_all(const Space& space, const std::vector<Vector3>& points) {
+  std::vector<Location> locations = locate(space, points);
+  space.comm.agree([&] {
+    for (std::size_t k = 0; k < points.size(); ++k) {
+      if (locations[k].rank < 0)
+        throw InputError("the point " + mesh::position_text(points[k], space.dimension()) + " lies outside the mesh");
+    }
+  });
   return locations;
 }
 

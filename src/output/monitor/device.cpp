@@ -1,0 +1,104 @@
+#include <plenum/core/loops.hpp>
+#include <plenum/expression/machine.hpp>
+#include <plenum/monitor/device.hpp>
+
+namespace plenum::monitor {
+namespace {
+
+constexpr int block_width = on_gpu ? 1 : 128;
+
+template <class T>
+std::shared_ptr<T> shared(const Array<T>& array) {
+  return {std::make_shared<Array<T>>(array), array.data()};
+}
+
+}  // namespace
+
+Buffer::Buffer(std::int64_t size) : data_(shared(allocate<double>("plenum::monitor::buffer", size))), size_(size) {}
+
+std::vector<double> Buffer::to_host() const { return plenum::to_host(data(), size_); }
+
+void Buffer::assign(const double* host) const {
+  Kokkos::deep_copy(Array<double>(data(), size_), HostSpan<const double>(host, size_));
+}
+
+DeviceProgram::DeviceProgram(const std::vector<expression::Instruction>& instructions)
+    : instructions_(shared(to_device("plenum::monitor::program", instructions))), length_(instructions.size()) {}
+
+void DeviceProgram::evaluate(const expression::Points& points, const std::vector<const double*>& fields, double time,
+                             double* values) const {
+  Kokkos::Array<const double*, max_fields> arrays{};
+  std::copy(fields.begin(), fields.end(), arrays.data());
+  const expression::Instruction* program = instructions_.get();
+  const std::size_t length = length_;
+  const auto count = static_cast<Index>(points.count);
+  for_each_index(
+      "plenum::monitor::formula", (count + block_width - 1) / block_width, KOKKOS_LAMBDA(Index block) {
+        const Index first = block * block_width;
+        expression::Machine<block_width> machine;
+        machine.fields = arrays.data();
+        machine.run(program, length, points, first, count - first < block_width ? count - first : block_width, time,
+                    values);
+      });
+}
+
+double weighted_sum(std::int64_t count, const double* weights, const Factors& factors) {
+  const double* a = factors[0];
+  const double* b = factors[1];
+  const double* c = factors[2];
+  const char* label = "plenum::monitor::integral";
+  if (a == nullptr) {
+    return sum_each(
+        label, {count}, KOKKOS_LAMBDA(At at) { return weights[at.i]; });
+  }
+  // Missing factors read the first again and are dropped, so that the loop has no branch.
+  const bool has_second = b != nullptr;
+  const bool has_third = c != nullptr;
+  const double* second = has_second ? b : a;
+  const double* third = has_third ? c : a;
+  return sum_each(
+      label, {count}, KOKKOS_LAMBDA(At at) {
+        const double y = second[at.i];
+        const double z = third[at.i];
+        const double product = weights[at.i] * a[at.i] * (has_second ? y : 1) * (has_third ? z : 1);
+        return weights[at.i] > 0 ? product : 0;
+      });
+}
+
+double weighted_max(std::int64_t count, const double* weights, const double* values) {
+  return max_each(
+      "plenum::monitor::largest", {count}, KOKKOS_LAMBDA(At at) {
+        const double value = values[at.i];
+        return weights[at.i] > 0 ? value : -HUGE_VAL;
+      });
+}
+
+std::int64_t first_with(std::int64_t count, const double* weights, const double* values, double value) {
+  const double negated = max_each(
+      "plenum::monitor::find", {count},
+      KOKKOS_LAMBDA(At at) { return -static_cast<double>(weights[at.i] > 0 && values[at.i] == value ? at.i : count); });
+  return count > 0 ? static_cast<std::int64_t>(-negated) : 0;
+}
+
+double value_at(const double* values, std::int64_t point) { return to_host(values + point, 1)[0]; }
+
+void copy_values(std::int64_t count, const double* from, double* to) { assign({count}, 1, from, to); }
+
+void accumulate(std::int64_t count, double weight, const double* first, const double* second, double* sums) {
+  if (second == nullptr) return add({count}, weight, first, sums);
+  for_each(
+      "plenum::monitor::accumulate", {count},
+      KOKKOS_LAMBDA(At at) { sums[at.i] += weight * first[at.i] * second[at.i]; });
+}
+
+void finish_batch(std::int64_t count, double duration, const double* sums, const BatchSums& batches) {
+  for_each(
+      "plenum::monitor::finish_batch", {count}, KOKKOS_LAMBDA(At at) {
+        const double sum = sums[at.i] - batches.total[at.i];
+        batches.total[at.i] = sums[at.i];
+        batches.squares[at.i] += sum * sum;
+        batches.weighted[at.i] += duration * sum;
+      });
+}
+
+}  // namespace plenum::monitor
