@@ -22,11 +22,15 @@ CLI::App* add_command(CLI::App& parent, const char* name, const char* purpose, c
   return command;
 }
 
-void add_case_options(CLI::App& command, CaseArguments& arguments) {
-  command.add_option("CASE", arguments.path, "A case file, or a folder with a case.toml")->required()->type_name("");
-  command.add_option("--set", arguments.overrides, "Override a key of the case; may be repeated")
+void add_overrides(CLI::App& command, std::vector<std::string>& overrides) {
+  command.add_option("--set", overrides, "Override a key of the case; may be repeated")
       ->type_name("KEY=VALUE")
       ->allow_extra_args(false);
+}
+
+void add_case_options(CLI::App& command, CaseArguments& arguments) {
+  command.add_option("CASE", arguments.path, "A case file, or a folder with a case.toml")->required()->type_name("");
+  add_overrides(command, arguments.overrides);
 }
 
 CLI::App* add_run(CLI::App& program, RunArguments& arguments) {
@@ -46,14 +50,34 @@ CLI::App* add_check(CLI::App& program, CaseArguments& arguments) {
   return command;
 }
 
-CLI::App* add_mesh_info(CLI::App& program, MeshArguments& arguments) {
-  constexpr const char* example = "plenum mesh info pipe.re2";
-  CLI::App* command =
-      add_command(*add_command(program, "mesh", "Work with meshes", example), "info", "Describe a mesh", example);
-  command->add_option("FILE", arguments.path, "A mesh file, or a case")->required()->type_name("");
-  command->add_option("--order", arguments.order, "The order to measure at (default: the case's, or 7)")
+void add_mesh_options(CLI::App& command, MeshArguments& arguments) {
+  command
+      .add_option("--order", arguments.order, "The order to work at (default: the case's, or 7; less if it is large)")
       ->check(CLI::Range(1, mesh::max_order));
-  return command;
+  command.add_option("--refine", arguments.refine, "How many times to halve every element along each axis")
+      ->check(CLI::Range(0, mesh::max_refinement));
+  command.add_option("--solid", arguments.solids, "A physical group of a Gmsh mesh that is solid; may be repeated")
+      ->type_name("NAME")
+      ->allow_extra_args(false);
+  add_overrides(command, arguments.overrides);
+}
+
+CLI::App* add_mesh(CLI::App& program, MeshArguments& arguments) {
+  constexpr const char* example = "plenum mesh info pipe.re2";
+  CLI::App* group = add_command(program, "mesh", "Work with meshes", example);
+  group->require_subcommand(0, 1);
+  CLI::App* info = add_command(*group, "info", "Describe a mesh", example);
+  CLI::App* make = add_command(*group, "make", "Write the mesh of a case", "plenum mesh make cases/pipe pipe.re2");
+  CLI::App* convert = add_command(*group, "convert", "Write a mesh in another format",
+                                  "plenum mesh convert pipe.msh pipe.re2 --refine 1");
+  info->add_option("FILE", arguments.path, "A .re2, .rea or .msh file, or a case")->required()->type_name("");
+  make->add_option("CASE", arguments.path, "A case file, or a folder with a case.toml")->required()->type_name("");
+  convert->add_option("IN", arguments.path, "A .re2, .rea or .msh file")->required()->type_name("");
+  for (CLI::App* writer : {make, convert}) {
+    writer->add_option("OUT", arguments.output, "A .re2 for Nek5000 and nekRS")->required()->type_name("");
+  }
+  for (CLI::App* command : {info, make, convert}) add_mesh_options(*command, arguments);
+  return group;
 }
 
 // An option that takes the name of an enumerator, up to `last`.
@@ -150,14 +174,15 @@ Report execute(const Communicator& comm, int argc, const char* const* argv, std:
   const CLI::Option* version = program.add_flag("--version", "Print the version and the back end");
   const CLI::App* run = add_run(program, run_arguments);
   const CLI::App* check = add_check(program, check_arguments);
-  const CLI::App* mesh_info = add_mesh_info(program, mesh_arguments);
+  const CLI::App* mesh = add_mesh(program, mesh_arguments);
   const CLI::App* partition = add_partition(program, partition_arguments);
   const CLI::App* solve = add_solve(program, solve_arguments);
   const CLI::App* bench = add_bench(program, benchmark);
   try {
     program.parse(argc, argv);
   } catch (const CLI::CallForHelp&) {
-    const std::string help = mesh_info->parsed() ? mesh_info->help("plenum mesh") : program.help();
+    const std::string help =
+        mesh->get_subcommands().empty() ? program.help() : mesh->get_subcommands().front()->help("plenum mesh");
     return {help, json_message("help", help)};
   } catch (const CLI::ParseError& error) {
     fail_usage(program, error.what());
@@ -166,11 +191,12 @@ Report execute(const Communicator& comm, int argc, const char* const* argv, std:
   if (version->count() > 0) return version_command();
   if (run->parsed()) return run_command(comm, run_arguments, progress);
   if (check->parsed()) return check_command(comm, check_arguments);
-  if (mesh_info->parsed()) return mesh_info_command(comm, mesh_arguments);
+  if (mesh->got_subcommand("info")) return mesh_info_command(comm, mesh_arguments);
+  if (!mesh->get_subcommands().empty()) return mesh_write_command(comm, mesh_arguments);
   if (partition->parsed()) return partition_command(comm, partition_arguments);
   if (solve->parsed()) return solve_command(comm, solve_arguments);
   if (bench->parsed()) return bench_command(comm, benchmark);
-  fail_usage(program, "give a subcommand: run, check, mesh info, partition, solve or bench");
+  fail_usage(program, "give a subcommand: run, check, mesh info, mesh make, mesh convert, partition, solve or bench");
 }
 
 }  // namespace plenum::app

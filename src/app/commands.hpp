@@ -29,8 +29,12 @@ struct RunArguments {
 
 struct MeshArguments {
   std::string path;
+  std::vector<std::string> overrides;
   /// 0 keeps the case's order, or the default one.
   int order = 0;
+  std::optional<int> refine;
+  std::vector<std::string> solids;
+  std::string output;
 };
 
 struct PartitionArguments {
@@ -49,6 +53,7 @@ struct SolveArguments {
 Report run_command(const Communicator& comm, const RunArguments& arguments, std::FILE* progress);
 Report check_command(const Communicator& comm, const CaseArguments& arguments);
 Report mesh_info_command(const Communicator& comm, const MeshArguments& arguments);
+Report mesh_write_command(const Communicator& comm, const MeshArguments& arguments);
 Report partition_command(const Communicator& comm, const PartitionArguments& arguments);
 Report solve_command(const Communicator& comm, const SolveArguments& arguments);
 Report bench_command(const Communicator& comm, const std::string& name);

@@ -31,6 +31,16 @@ void apply_default(const Boundary& boundary, const mesh::Mesh& mesh, std::vector
   std::replace(matches.begin(), matches.end(), none, &boundary);
 }
 
+/// They may be a crack or a forgotten outlet, so only a table of their own will do.
+void refuse_unnamed_faces(const Case& study, const mesh::Mesh& mesh, const std::vector<const Boundary*>& matches) {
+  for (const mesh::Flaw& flaw : mesh.flaws) {
+    if (flaw.kind != mesh::Flaw::Kind::unnamed_faces || matches[flaw.boundary] != nullptr) continue;
+    throw InputError(fmt::format(
+        "{}: the mesh has {}. Name them or mend the mesh; if they are meant, add a table {}\n{}", study.path.string(),
+        mesh::describe(flaw, mesh), table_header(mesh.boundary_names[flaw.boundary]), list_boundaries(mesh)));
+  }
+}
+
 /// For each boundary of the mesh, the case's table for it, or null.
 std::vector<const Boundary*> match_boundaries(const Case& study, const mesh::Mesh& mesh) {
   std::vector<const Boundary*> matches(mesh.boundary_names.size());
@@ -54,6 +64,7 @@ std::vector<const Boundary*> match_boundaries(const Case& study, const mesh::Mes
       matches[index] = &boundary;
     }
   }
+  refuse_unnamed_faces(study, mesh, matches);
   if (fallback != nullptr) apply_default(*fallback, mesh, matches);
   return matches;
 }

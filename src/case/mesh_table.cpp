@@ -71,6 +71,15 @@ std::string boundary_name(const Node& node) {
   return node.kind == Node::Kind::number ? fmt::format("{}", node.number) : node.as_text();
 }
 
+mesh::FileSettings read_file(const Node& table, const std::filesystem::path& folder) {
+  mesh::FileSettings file{folder / table.require("file").as_text()};
+  if (const Node* names = table.find("solid")) {
+    for (const Node& name : names->as_array()) file.solids.push_back(boundary_name(name));
+  }
+  if (const Node* node = table.find("periodic_links")) file.periodic_links = node->as_boolean();
+  return file;
+}
+
 std::vector<mesh::PeriodicPair> read_periodic_pairs(const Node& array) {
   std::vector<mesh::PeriodicPair> pairs;
   for (const Node& pair : array.as_array()) {
@@ -85,16 +94,22 @@ std::vector<mesh::PeriodicPair> read_periodic_pairs(const Node& array) {
 }  // namespace
 
 mesh::MeshSettings read_mesh(const Node& table, Values& values, const std::filesystem::path& folder) {
-  table.allow({"file", "box", "pipe", "bundle", "order", "transform", "periodic"}, {"cartesian"});
+  table.allow({"file", "box", "pipe", "bundle", "order", "refine", "transform", "periodic", "solid", "periodic_links"},
+              {"cartesian"});
   mesh::MeshSettings settings;
   const Node* source = table.find_one_of({"file", "box", "pipe", "bundle"});
   if (source == nullptr) table.fail("give a 'file', or one of the tables [mesh.box], [mesh.pipe] and [mesh.bundle]");
-  if (source->key == "file") settings.source = mesh::FileSettings{folder / source->as_text()};
+  if (source->key == "file") settings.source = read_file(table, folder);
   if (source->key == "box") settings.source = read_box(*source, values);
   if (source->key == "pipe") settings.source = read_pipe(*source, values);
   if (source->key == "bundle") settings.source = read_bundle(*source, values);
   if (const Node* node = table.find("order"))
     settings.order = static_cast<int>(values.integer(*node, 1, mesh::max_order));
+  for (const char* key : {"solid", "periodic_links"}) {
+    if (source->key != "file" && table.find(key) != nullptr) table.require(key).fail("this needs a 'file' from Gmsh");
+  }
+  if (const Node* node = table.find("refine"))
+    settings.refine = static_cast<int>(values.integer(*node, 0, mesh::max_refinement));
   if (const Node* node = table.find("periodic")) settings.periodic = read_periodic_pairs(*node);
   if (const Node* node = table.find("transform")) {
     settings.transform = values.vector_formula(node).components;

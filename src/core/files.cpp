@@ -113,15 +113,24 @@ void NewFile::publish() {
 }
 
 void write_in_turn(const Communicator& comm, const fs::path& path, std::string_view text) {
-  const std::int64_t offset = comm.sum_before(static_cast<std::int64_t>(text.size()));
+  write_sections(comm, path, {text});
+}
+
+void write_sections(const Communicator& comm, const fs::path& path, const std::vector<std::string_view>& sections) {
   NewFile result(comm, path);
-  comm.agree([&] {
-    if (text.empty()) return;
-    File file(result.partial(), File::Mode::join);
-    file.seek(offset);
-    file.write(text);
-    file.close();
-  });
+  std::int64_t start = 0;
+  for (const std::string_view part : sections) {
+    const auto bytes = static_cast<std::int64_t>(part.size());
+    const std::int64_t offset = start + comm.sum_before(bytes);
+    comm.agree([&] {
+      if (part.empty()) return;
+      File file(result.partial(), File::Mode::join);
+      file.seek(offset);
+      file.write(part);
+      file.close();
+    });
+    start += comm.sum(bytes);
+  }
   result.publish();
 }
 

@@ -65,6 +65,9 @@ class NewFile {
 
 /// Writes the ranks' texts one after another, as a NewFile. Collective.
 void write_in_turn(const Communicator& comm, const std::filesystem::path& path, std::string_view text);
+/// The same for several sections of a file, of which every rank has a part.
+void write_sections(const Communicator& comm, const std::filesystem::path& path,
+                    const std::vector<std::string_view>& sections);
 /// The same for the text of rank 0 alone.
 void write_text(const Communicator& comm, const std::filesystem::path& path, std::string_view text);
 

@@ -2,8 +2,11 @@
 #include <plenum/mesh/build.hpp>
 #include <plenum/mesh/detail/checks.hpp>
 #include <plenum/mesh/detail/connect.hpp>
+#include <plenum/mesh/detail/flaws.hpp>
 #include <plenum/mesh/detail/partition.hpp>
+#include <plenum/mesh/detail/refine.hpp>
 #include <plenum/mesh/detail/topology.hpp>
+#include <plenum/mesh/inspect.hpp>
 
 namespace plenum::mesh {
 namespace {
@@ -39,6 +42,17 @@ void apply_transform(const Transform& transform, Mesh& mesh) {
   }
 }
 
+void assign_zones(const Communicator& comm, const Source& source, const std::vector<Element>& elements, Mesh& mesh) {
+  mesh.zone_names = source.zone_names;
+  const bool by_region = mesh.zone_names.empty();
+  for (const Element& element : elements)
+    mesh.zones.push_back(by_region ? static_cast<int>(element.region) : element.zone);
+  if (!by_region) return;
+  mesh.zone_names = {"fluid"};
+  if (comm.max(std::count(mesh.regions.begin(), mesh.regions.end(), Region::solid)) > 0)
+    mesh.zone_names.emplace_back("solid");
+}
+
 /// Gives the mesh its share of the source's elements and their nodes. Returns their outlines.
 std::vector<Element> distribute(const Communicator& comm, Source source, const MeshSettings& settings, Mesh& mesh) {
   mesh.element_numbers = partition(comm, source, settings.periodic);
@@ -46,6 +60,7 @@ std::vector<Element> distribute(const Communicator& comm, Source source, const M
       fetch(comm, {source.global_elements, comm.size()}, source.slice, mesh.element_numbers);
   source.slice = std::vector<Element>();
   for (const Element& element : elements) mesh.regions.push_back(element.region);
+  assign_zones(comm, source, elements, mesh);
   mesh.coordinates.resize(elements.size() * mesh.dimension * mesh.nodes_per_element());
   source.place_nodes(comm, elements, mesh);
   return elements;
@@ -53,39 +68,51 @@ std::vector<Element> distribute(const Communicator& comm, Source source, const M
 
 }  // namespace
 
-Mesh build_mesh(const Communicator& comm, const MeshSettings& settings) {
+Inspection inspect_mesh(const Communicator& comm, const MeshSettings& settings, double most_nodes) {
   if (settings.order < 1 || settings.order > max_order) {
     throw InputError(fmt::format("the order must be from 1 to {}, not {}", max_order, settings.order));
   }
   Source source = std::visit([&](const auto& kind) { return make_source(comm, kind); }, settings.source);
-  Mesh mesh;
+  source = refine(comm, std::move(source), settings.refine);
+  Inspection inspection{{}, {}, source.boundary_numbers};
+  Mesh& mesh = inspection.mesh;
   mesh.dimension = source.dimension;
   mesh.order = settings.order;
   mesh.global_elements = source.global_elements;
   mesh.boundary_names = source.boundary_names;
+  while (mesh.order > 2 && static_cast<double>(mesh.global_elements) * mesh.nodes_per_element() > most_nodes) {
+    mesh.order -= 2 - mesh.order % 2;
+  }
   check_element_count(comm, static_cast<double>(mesh.global_elements), mesh.nodes_per_element());
   check_transform(settings.transform, mesh.dimension);
 
+  const std::vector<Vector> translations = source.translations;
   std::vector<Element> elements = distribute(comm, std::move(source), settings, mesh);
   const bool transformed = !settings.transform.empty();
   if (transformed) comm.agree([&] { apply_transform(settings.transform, mesh); });
   // An inverted element would also confuse the search for neighbours, so it is reported first.
   check_jacobians(comm, mesh, transformed);
   // The outlines keep their corners from before the transform.
-  const std::vector<Link> links = connect(comm, std::move(elements), settings.periodic, mesh);
-  check_periodic_shapes(comm, mesh, links, transformed);
-  mesh.topology = label_topology(comm, mesh, links);
+  Connection connection = connect(comm, elements, translations, settings.periodic, mesh);
+  inspection.links = std::move(connection.links);
+  find_flaws(comm, {comm, mesh.dimension, elements}, inspection.links, connection.unnamed_faces, mesh);
+  check_periodic_shapes(comm, mesh, inspection.links, transformed);
+  return inspection;
+}
+
+Mesh build_mesh(const Communicator& comm, const MeshSettings& settings) {
+  Inspection inspection = inspect_mesh(comm, settings);
+  Mesh mesh = std::move(inspection.mesh);
+  refuse_hanging_nodes(mesh);
+  mesh.topology = label_topology(comm, mesh, inspection.links);
   return mesh;
 }
 
 std::vector<int> boundaries_named(const std::vector<std::string>& boundary_names, const std::string& name) {
   std::vector<int> found;
   for (std::size_t i = 0; i < boundary_names.size(); ++i) {
-    const std::string& full = boundary_names[i];
-    const std::size_t colon = full.rfind(':');
-    const bool by_part =
-        colon != std::string::npos && (full.substr(0, colon) == name || full.substr(colon + 1) == name);
-    if (full == name || by_part) found.push_back(static_cast<int>(i));
+    const bool is_part = (':' + boundary_names[i] + ':').find(':' + name + ':') != std::string::npos;
+    if (is_part) found.push_back(static_cast<int>(i));
   }
   return found;
 }

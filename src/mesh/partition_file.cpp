@@ -1,6 +1,7 @@
 #include <plenum/core/errors.hpp>
 #include <plenum/core/timers.hpp>
 #include <plenum/expression/spelling.hpp>
+#include <plenum/mesh/build.hpp>
 #include <plenum/mesh/detail/nek_map.hpp>
 #include <plenum/mesh/detail/stars.hpp>
 #include <plenum/mesh/partition_file.hpp>
@@ -14,11 +15,6 @@ namespace fs = std::filesystem;
 using plenum::partition::Settings;
 
 std::string extension_of(const fs::path& path) { return expression::lower_case(path.extension().string()); }
-
-bool is_mesh(const fs::path& path) {
-  const std::string extension = extension_of(path);
-  return extension == ".re2" || extension == ".rea" || extension == ".msh";
-}
 
 PartitionedFile divide_graph(const Communicator& comm, const fs::path& input, const fs::path& output,
                              const Settings& settings) {
@@ -67,7 +63,7 @@ PartitionedFile partition_file(const Communicator& comm, const fs::path& input, 
     throw InputError(fmt::format("a .ma2 map belongs to a .re2 mesh, which {} is not", input.string()));
   }
   sparse::check_output(comm, output, {input});
-  return is_mesh(input) ? divide_mesh(comm, input, output, settings) : divide_graph(comm, input, output, settings);
+  return format_of(input) ? divide_mesh(comm, input, output, settings) : divide_graph(comm, input, output, settings);
 }
 
 }  // namespace plenum::mesh

@@ -12,6 +12,10 @@ namespace plenum::mesh {
 
 struct FileSettings {
   std::filesystem::path path;
+  /// Gmsh's physical groups that are solid, besides those whose names start with "solid".
+  std::vector<std::string> solids{};
+  /// Whether Gmsh's periodic links join the surfaces that they name.
+  bool periodic_links = true;
 };
 
 struct Uniform {};
@@ -97,11 +101,14 @@ struct PeriodicPair {
 };
 
 inline constexpr int max_order = 23;
+inline constexpr int max_refinement = 8;
 
 struct MeshSettings {
   std::variant<FileSettings, BoxSettings, PipeSettings, BundleSettings> source;
   /// From 1 to max_order.
   int order = 7;
+  /// How many times every element is halved along each axis.
+  int refine = 0;
   /// Empty, or each new coordinate in terms of the old x, y and z.
   std::vector<expression::Expression> transform;
   /// Paired before the transform. The two names leave Mesh::boundary_names.

@@ -31,6 +31,7 @@ class Surveyor {
     summary_.dimension = mesh.dimension;
     summary_.elements = mesh.global_elements;
     for (const std::string& name : mesh.boundary_names) summary_.boundaries.push_back({name});
+    for (const std::string& name : mesh.zone_names) summary_.zones.push_back({name});
   }
 
   void add(int element) {
@@ -49,6 +50,10 @@ class Surveyor {
     summary_.volume += volume;
     summary_.fluid_volume += fluid ? volume : 0;
     summary_.solid_elements += fluid ? 0 : 1;
+    ZoneSummary& zone = summary_.zones[mesh_.zones[element]];
+    ++zone.elements;
+    zone.volume += volume;
+    zone.solid = !fluid;
     for (int face = 0; face < mesh_.faces_per_element(); ++face) {
       const int index = mesh_.face_boundaries[element * mesh_.faces_per_element() + face];
       if (index == no_boundary) continue;
@@ -72,6 +77,11 @@ class Surveyor {
       boundary.faces = comm.sum(boundary.faces);
       boundary.area = comm.sum(boundary.area);
       boundary.touches_fluid = comm.max(boundary.touches_fluid);
+    }
+    for (ZoneSummary& zone : summary_.zones) {
+      zone.elements = comm.sum(zone.elements);
+      zone.volume = comm.sum(zone.volume);
+      zone.solid = comm.max(zone.solid);
     }
     return summary_;
   }

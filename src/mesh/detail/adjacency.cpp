@@ -152,12 +152,13 @@ class Rim {
     return links;
   }
 
-  /// The same, and the faces of boundaries that are paired by name. Slower, since it looks at every face.
+  /// The same, and the faces of boundaries that are paired by name or linked. Slower, since it looks at every face.
   [[nodiscard]] std::vector<Link> match_faces(const Source& source, const std::vector<PeriodicPair>& periodic) const {
     Mesh names;
     names.dimension = source.dimension;
     names.boundary_names = source.boundary_names;
-    return connect(comm_, elements_, periodic, names);
+    std::vector<Element> elements = elements_;
+    return connect(comm_, elements, source.translations, periodic, names).links;
   }
 
   /// Joins the linked faces of which both are open.
@@ -221,7 +222,7 @@ Adjacency find_adjacency(const Communicator& comm, const Source& source, const s
   adjacency.dimension = source.dimension;
   adjacency.global_elements = source.global_elements;
   Rim rim(comm, source, join_twins(comm, source, adjacency), adjacency);
-  rim.join(periodic.empty() ? rim.match_faces() : rim.match_faces(source, periodic));
+  rim.join(periodic.empty() && source.translations.empty() ? rim.match_faces() : rim.match_faces(source, periodic));
   return adjacency;
 }
 

@@ -122,6 +122,7 @@ Source make_source(const Communicator& comm, const BoxSettings& box) {
   Source source = numbered_source(comm, dimension, count);
   for (int face = 0; face < 2 * dimension; ++face) source.boundary_names.push_back(plane_name(face));
   for (Element& element : source.slice) outline(box, spacings, element);
+  source.shape_order = 1;
   source.place_nodes = place_nodes;
   return source;
 }

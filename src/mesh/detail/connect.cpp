@@ -1,6 +1,7 @@
 #include <plenum/core/errors.hpp>
 #include <plenum/mesh/build.hpp>
 #include <plenum/mesh/detail/connect.hpp>
+#include <plenum/mesh/detail/linked_faces.hpp>
 
 namespace plenum::mesh {
 namespace {
@@ -14,9 +15,10 @@ class Connector {
         matcher_(comm, mesh.dimension, elements),
         links_(matcher_.faces()) {}
 
-  std::vector<Link> connect(const std::vector<PeriodicPair>& periodic) {
+  Connection connect(const std::vector<Vector>& translations, const std::vector<PeriodicPair>& periodic) {
     join_neighbours();
     join_partners();
+    join_linked_faces(comm_, translations, mesh_.dimension, elements_, links_);
     name_outer_faces();
     drop_unused_names();
     for (const PeriodicPair& pair : periodic) join_boundaries(pair);
@@ -24,7 +26,7 @@ class Connector {
     drop_unused_names();
     mesh_.face_boundaries.resize(faces());
     for (int index = 0; index < faces(); ++index) mesh_.face_boundaries[index] = boundary(index);
-    return std::move(links_);
+    return {std::move(links_), std::move(unnamed_faces_)};
   }
 
  private:
@@ -83,6 +85,7 @@ class Connector {
     for (int index = 0; index < faces(); ++index) {
       if (links_[index].exists() || boundary(index) != no_boundary) continue;
       const Face face = matcher_.face(index);
+      unnamed_faces_.push_back(index);
       boundary(index) = unnamed;
       for (int plane = 0; plane < mesh_.faces_per_element(); ++plane) {
         const double level = (plane % 2 == 0 ? bounds.lower : bounds.upper)[plane / 2];
@@ -196,13 +199,14 @@ class Connector {
   Mesh& mesh_;
   FaceMatcher matcher_;
   std::vector<Link> links_;
+  std::vector<int> unnamed_faces_;
 };
 
 }  // namespace
 
-std::vector<Link> connect(const Communicator& comm, std::vector<Element> elements,
-                          const std::vector<PeriodicPair>& periodic, Mesh& mesh) {
-  return Connector(comm, elements, mesh).connect(periodic);
+Connection connect(const Communicator& comm, std::vector<Element>& elements, const std::vector<Vector>& translations,
+                   const std::vector<PeriodicPair>& periodic, Mesh& mesh) {
+  return Connector(comm, elements, mesh).connect(translations, periodic);
 }
 
 }  // namespace plenum::mesh

@@ -4,9 +4,16 @@
 
 namespace plenum::mesh {
 
-/// Sets the mesh's face_boundaries, and its boundary_names, which come in as the source's. Returns [element][face], the
-/// links between joined faces. Collective.
-std::vector<Link> connect(const Communicator& comm, std::vector<Element> elements,
-                          const std::vector<PeriodicPair>& periodic, Mesh& mesh);
+struct Connection {
+  /// [element][face]
+  std::vector<Link> links;
+  /// The outer faces that the source left without a boundary. Some may since have been paired.
+  std::vector<int> unnamed_faces;
+};
+
+/// Sets the boundaries of the elements, the mesh's face_boundaries, and its boundary_names, which come in as the
+/// source's. Collective.
+Connection connect(const Communicator& comm, std::vector<Element>& elements, const std::vector<Vector>& translations,
+                   const std::vector<PeriodicPair>& periodic, Mesh& mesh);
 
 }  // namespace plenum::mesh

@@ -1,3 +1,4 @@
+#include <plenum/core/quadrature.hpp>
 #include <plenum/mesh/detail/curves.hpp>
 
 namespace plenum::mesh {
@@ -25,6 +26,26 @@ Vector arc_chord(const Curve& arc, const Element& element) {
   const Vector chord = element.corners[edge.to] - element.corners[edge.from];
   return {chord[0], chord[1], 0};
 }
+
+/// Gives an arc less its chord, at a reference coordinate.
+class Arc {
+ public:
+  Arc(const Vector& chord, double radius)
+      : radius_(radius), half_angle_(std::asin(norm(chord) / (2 * radius))), ahead_(unit(chord)) {}
+
+  Vector operator()(double at) const {
+    const Vector right{ahead_[1], -ahead_[0], 0};
+    const double rise = 2 * std::sin((1 + at) * half_angle_ / 2) * std::sin((1 - at) * half_angle_ / 2);
+    return radius_ * ((std::sin(at * half_angle_) - at * std::sin(half_angle_)) * ahead_ + rise * right);
+  }
+
+ private:
+  double radius_;
+  double half_angle_;
+  Vector ahead_;
+};
+
+Vector in_plane(const Vector& a) { return {a[0], a[1], 0}; }
 
 /// The corners of a spherical face, seen from the centre.
 std::array<Vector, 4> sphere_corners(const Curve& sphere, const Element& element) {
@@ -55,15 +76,7 @@ class Bender {
   }
 
   void apply_arc(const Curve& curve) const {
-    const double radius = curve.parameters[0];
-    const Vector chord = arc_chord(curve, element_);
-    const Vector ahead = unit(chord);
-    const Vector right{ahead[1], -ahead[0], 0};
-    const double half_angle = std::asin(norm(chord) / (2 * radius));
-    displace_edge(Edge(curve.side), [&](double at) {
-      const double rise = 2 * std::sin((1 + at) * half_angle / 2) * std::sin((1 - at) * half_angle / 2);
-      return radius * ((std::sin(at * half_angle) - at * std::sin(half_angle)) * ahead + rise * right);
-    });
+    displace_edge(Edge(curve.side), Arc(arc_chord(curve, element_), curve.parameters[0]));
   }
 
   void apply_sphere(const Curve& curve) const {
@@ -163,6 +176,58 @@ void bend(const Element& element, const std::vector<Curve>& curves, Lattice latt
       if (curve.type == type) (bender.*apply)(curve);
     }
   }
+}
+
+CurveFitter::CurveFitter(Lattice lattice)
+    : lattice_(lattice),
+      points_(lobatto_rule(lattice.side).points),
+      weights_at_middle_(interpolation_matrix(points_, {0.0})) {}
+
+std::optional<Curve> CurveFitter::fit_edge(const ElementNodes<const double>& nodes, int side, bool arcs) const {
+  const Edge edge(side);
+  const int last = lattice_.side - 1;
+  const int first_node = lattice_.corner(edge.from);
+  const int stride = (lattice_.corner(edge.to) - first_node) / last;
+  const auto node = [&](int i) { return nodes[first_node + i * stride]; };
+  const Vector from = node(0);
+  const Vector to = node(last);
+  const auto offset = [&](int i) { return node(i) - between(from, to, points_[i]); };
+  const double tolerance = 1e-11 * norm(to - from) + 4e-15 * norm(from + to);
+  const auto follows = [&](const auto& shape) {
+    for (int i = 1; i < last; ++i) {
+      if (!(norm(offset(i) - shape(points_[i])) <= tolerance)) return false;
+    }
+    return true;
+  };
+  if (follows([](double /*at*/) { return Vector{}; })) return std::nullopt;
+
+  Vector bulge{};
+  for (int i = 1; i < last; ++i) bulge = bulge + weights_at_middle_[i] * offset(i);
+  if (arcs && !follows([&](double at) { return (1 - at * at) * bulge; })) {
+    const Vector before = in_plane(node(last / 2) - from);
+    const Vector after = in_plane(to - node(last / 2));
+    const Vector chord = in_plane(to - from);
+    const double radius = norm(before) * norm(after) * norm(chord) / (2 * cross(before, after)[2]);
+    if (follows(Arc(chord, radius))) return Curve{0, side, 'C', {radius}};
+  }
+  const Vector middle = between(from, to, 0) + bulge;
+  return Curve{0, side, 'm', {middle[0], middle[1], middle[2]}};
+}
+
+std::vector<Curve> CurveFitter::fit(const ElementNodes<const double>& nodes, bool arcs) const {
+  std::vector<Curve> curves;
+  for (int side = 0; side < (lattice_.dimension == 3 ? 12 : 4); ++side) {
+    if (const std::optional<Curve> curve = fit_edge(nodes, side, arcs)) curves.push_back(*curve);
+  }
+  return curves;
+}
+
+bool CurveFitter::has_arc_along_t(const ElementNodes<const double>& nodes) const {
+  for (int side = 8; side < 12 && lattice_.dimension == 3; ++side) {
+    const std::optional<Curve> curve = fit_edge(nodes, side, true);
+    if (curve && curve->type == 'C') return true;
+  }
+  return false;
 }
 
 }  // namespace plenum::mesh

@@ -90,6 +90,12 @@ Vector FaceMatcher::centre(const Face& face) const {
   return 1.0 / corners_.face_size() * sum;
 }
 
+Vector FaceMatcher::outward_normal(const Face& face) const {
+  const std::array<Vector, 4>& c = face.corners;
+  const Vector normal = corners_.dimension == 3 ? cross(c[3] - c[0], c[2] - c[1]) : cross(c[1] - c[0], {0, 0, 1});
+  return (is_right_handed(face) ? 1.0 : -1.0) * unit(normal);
+}
+
 std::string FaceMatcher::describe(int index) const {
   return fmt::format("the face of element {} at {}", elements_[index / faces_per_element()].number + 1,
                      position_text(centre(placed_face(index)), corners_.dimension));

@@ -48,6 +48,8 @@ class FaceMatcher {
   /// Moved by `shift`.
   [[nodiscard]] Face face(int index, const Vector& shift = {}) const;
   [[nodiscard]] Vector centre(const Face& face) const;
+  /// Of unit length.
+  [[nodiscard]] Vector outward_normal(const Face& face) const;
   /// For messages: "the face of element 7 at (1, 2, 3)".
   [[nodiscard]] std::string describe(int index) const;
   [[noreturn]] void fail_unpartnered(int index) const;

@@ -23,6 +23,9 @@ struct Lattice {
     return {point % side, point / side % side, point / (side * side)};
   }
 
+  /// The point at a corner, which is numbered in tensor order.
+  [[nodiscard]] int corner(int c) const { return (side - 1) * (c % 2 + side * (c / 2 % 2 + side * (c / 4))); }
+
   /// The element's point that is point `at` of a face.
   [[nodiscard]] int on_face(int face, int at) const {
     const int normal = face / 2;

@@ -1,13 +1,14 @@
-// The meaning of a .re2 file. Each rank reads a slice of every block and sends the records to their elements' holders.
+// The meaning of a .re2 or .rea file. Each rank reads a slice of every block and sends the records to their
+// elements' holders.
 #include <plenum/core/quadrature.hpp>
 #include <plenum/mesh/detail/curves.hpp>
-#include <plenum/mesh/detail/re2_file.hpp>
+#include <plenum/mesh/detail/nek_file.hpp>
 #include <set>
 
 namespace plenum::mesh {
 namespace {
 
-using Record = Re2File::Record;
+using Record = NekFile::Record;
 
 /// What a file calls a boundary. Either part may be absent.
 struct Label {
@@ -29,17 +30,11 @@ struct Mark {
   Label label;
 };
 
-bool is_interior(const Record& record) { return record.code.empty() || record.code == "E"; }
-bool is_periodic(const Record& record) { return record.code == "P" || record.code == "p"; }
-/// Converters leave these where the number is all there is.
-bool is_placeholder(const Record& record) {
-  return record.code == "EXO" || record.code == "MSH" || record.code == "CGN";
-}
 bool has_number(const Record& record) { return is_whole_in(record.parameters[4], 1, std::numeric_limits<int>::max()); }
 
 class Reader {
  public:
-  Reader(const Communicator& comm, Re2File& file) : comm_(comm), file_(file), slices_{file.elements(), comm.size()} {
+  Reader(const Communicator& comm, NekFile& file) : comm_(comm), file_(file), slices_{file.elements(), comm.size()} {
     check_element_count(comm, static_cast<double>(file.elements()));
     source_ = numbered_source(comm, file.dimension(), file.elements());
   }
@@ -50,8 +45,11 @@ class Reader {
       if (element.number >= file_.fluid_elements()) element.region = Region::solid;
     }
     read_boundaries();
-    source_.place_nodes = [curves = read_curves(), slices = slices_](const Communicator& comm,
-                                                                     const std::vector<Element>& elements, Mesh& mesh) {
+    std::vector<Curve> own_curves = read_curves();
+    const auto is_parabola = [](const Curve& curve) { return curve.type == 'm'; };
+    if (comm_.min(std::all_of(own_curves.begin(), own_curves.end(), is_parabola))) source_.shape_order = 2;
+    source_.place_nodes = [curves = std::move(own_curves), slices = slices_](
+                              const Communicator& comm, const std::vector<Element>& elements, Mesh& mesh) {
       place_nodes(elements, fetch(comm, slices, curves, mesh.element_numbers), mesh);
     };
     return std::move(source_);
@@ -107,7 +105,10 @@ class Reader {
       marks.insert(marks.end(), more.begin(), more.end());
     }
     const std::vector<Label> labels = distinct_labels(marks);
-    for (const Label& label : labels) source_.boundary_names.push_back(label.name());
+    for (const Label& label : labels) {
+      source_.boundary_names.push_back(label.name());
+      if (label.number != 0) source_.boundary_numbers[label.name()] = label.number;
+    }
     for (const Mark& mark : marks) {
       const auto boundary = std::lower_bound(labels.begin(), labels.end(), mark.label) - labels.begin();
       held(mark.element).partners[mark.face] = mark.partner;
@@ -118,9 +119,9 @@ class Reader {
   std::vector<Mark> read_marks(int block, int solid_block) {
     std::vector<Record> records;
     comm_.agree([&] { records = file_.read_boundaries(comm_, block); });
-    records.erase(std::remove_if(records.begin(), records.end(), is_interior), records.end());
+    records.erase(std::remove_if(records.begin(), records.end(), std::mem_fn(&Record::is_interior)), records.end());
     // Next to a letter code, a number is often a leftover. It counts only if the whole block is numbered.
-    const auto numbered = [](const Record& record) { return is_periodic(record) || has_number(record); };
+    const auto numbered = [](const Record& record) { return record.is_periodic() || has_number(record); };
     const bool all_numbered = comm_.min(std::all_of(records.begin(), records.end(), numbered));
 
     Mail<Mark> mail;
@@ -128,8 +129,8 @@ class Reader {
       for (const Record& record : records) {
         const bool solid = record.element >= file_.fluid_elements();
         // Only the first block is sure to name periodic partners.
-        const bool applies = is_periodic(record) ? block == 0 || (solid && record.parameters[0] != 0)
-                                                 : block == (solid ? solid_block : 0);
+        const bool applies = record.is_periodic() ? block == 0 || (solid && record.parameters[0] != 0)
+                                                  : block == (solid ? solid_block : 0);
         if (applies) mail[slices_.holder(record.element)].push_back(mark_of(record, all_numbered));
       }
     });
@@ -141,7 +142,7 @@ class Reader {
     const auto fail = [&](const std::string& fault) {
       file_.fail(fmt::format("face {} of element {} {}", record.side + 1, record.element + 1, fault));
     };
-    if (is_periodic(record)) {
+    if (record.is_periodic()) {
       const double element = record.parameters[0];
       const double face = record.parameters[1];
       if (!is_whole_in(element, 1, file_.elements()) || !is_whole_in(face, 1, GlobalIndex{2} * file_.dimension())) {
@@ -153,7 +154,7 @@ class Reader {
     if (std::any_of(record.code.begin(), record.code.end(), [](char c) { return c < ' ' || c > '~'; })) {
       fail("has a boundary code that is not text");
     }
-    const bool number_only = is_placeholder(record) && has_number(record);
+    const bool number_only = record.is_placeholder() && has_number(record);
     if (number_only || all_numbered) mark.label.number = static_cast<int>(record.parameters[4]);
     if (!number_only) std::copy(record.code.begin(), record.code.end(), mark.label.code.begin());
     return mark;
@@ -165,26 +166,17 @@ class Reader {
     for (const Mark& mark : marks) {
       if (mark.partner == no_partner) distinct.insert(mark.label);
     }
-    for (const Label& label : deliver_joined(comm_, Mail<Label>{{0, {distinct.begin(), distinct.end()}}})) {
-      distinct.insert(label);
-    }
-    std::vector<Label> labels(distinct.begin(), distinct.end());
-    comm_.broadcast(labels, 0);
-    return labels;
+    return united(comm_, distinct);
   }
 
   const Communicator& comm_;
-  Re2File& file_;
+  NekFile& file_;
   Slices slices_;
   Source source_;
 };
 
 }  // namespace
 
-Source make_source(const Communicator& comm, const FileSettings& file) {
-  std::optional<Re2File> opened;
-  comm.agree([&] { opened.emplace(file.path); });
-  return Reader(comm, opened.value()).read();
-}
+Source nek_source(const Communicator& comm, NekFile& file) { return Reader(comm, file).read(); }
 
 }  // namespace plenum::mesh

@@ -1,4 +1,3 @@
-#include <plenum/core/errors.hpp>
 #include <plenum/mesh/detail/curves.hpp>
 #include <plenum/mesh/detail/re2_file.hpp>
 #include <plenum/partition/detail/threads.hpp>
@@ -13,7 +12,7 @@ constexpr GlobalIndex words_per_record = 8;
 
 }  // namespace
 
-Re2File::Re2File(const std::filesystem::path& path) : path_(path) {
+Re2File::Re2File(const std::filesystem::path& path) : NekFile(path) {
   std::error_code error;
   size_ = static_cast<GlobalIndex>(std::filesystem::file_size(path, error));
   if (error) fail("cannot be opened: " + error.message());
@@ -24,28 +23,18 @@ Re2File::Re2File(const std::filesystem::path& path) : path_(path) {
   find_blocks();
 }
 
-void Re2File::fail(const std::string& fault) const {
-  throw InputError(fmt::format("mesh file {}: {}", path_.string(), fault));
-}
-
 std::string Re2File::read_bytes(GlobalIndex offset, GlobalIndex count) {
   std::string bytes(count, '\0');
   if (!stream_.seekg(offset).read(bytes.data(), count)) fail(fmt::format("reading from byte {} failed", offset));
   return bytes;
 }
 
-template <class T>
-T Re2File::decode(const char* bytes) const {
-  std::array<char, sizeof(T)> ordered{};
-  std::copy_n(bytes, sizeof(T), ordered.begin());
-  if (swapped_) std::reverse(ordered.begin(), ordered.end());
-  T value{};
-  std::memcpy(&value, ordered.data(), sizeof(T));
-  return value;
+double Re2File::real(const char* word) const {
+  return word_ == 4 ? from_bytes<float>(word, swapped_) : from_bytes<double>(word, swapped_);
 }
-
-double Re2File::real(const char* word) const { return word_ == 4 ? decode<float>(word) : decode<double>(word); }
-double Re2File::integer(const char* word) const { return word_ == 4 ? decode<std::int32_t>(word) : real(word); }
+double Re2File::integer(const char* word) const {
+  return word_ == 4 ? from_bytes<std::int32_t>(word, swapped_) : real(word);
+}
 GlobalIndex Re2File::element_bytes() const { return (1 + (dimension_ << dimension_)) * word_; }
 
 void Re2File::read_header() {
@@ -63,17 +52,14 @@ void Re2File::read_header() {
   counts >> elements_ >> dimension_ >> fluid_elements_;
   if (version == '4') counts >> stated_blocks_.emplace();
   if (!counts) fail("not a .re2 mesh: its header lacks the element counts");
-  if (elements_ < 1 || (dimension_ != 2 && dimension_ != 3) || fluid_elements_ < 0 || fluid_elements_ > elements_) {
-    fail(fmt::format("the header is impossible: {} elements, {} of them fluid, in {} dimensions", elements_,
-                     fluid_elements_, dimension_));
-  }
+  check_counts();
 }
 
 void Re2File::find_byte_order() {
   const std::string tag = read_bytes(header_bytes, 4);
   for (const bool swapped : {false, true}) {
     swapped_ = swapped;
-    if (std::abs(decode<float>(tag.data()) - 6.54321F) < 1e-4F) return;
+    if (std::abs(from_bytes<float>(tag.data(), swapped) - 6.54321F) < 1e-4F) return;
   }
   fail("not a .re2 mesh: the byte-order tag after its header is wrong");
 }
@@ -152,19 +138,9 @@ std::vector<Re2File::Record> Re2File::read_records(const Communicator& comm, con
   std::vector<Record> records(slices.end(comm.rank()) - first);
   const std::string bytes =
       read_bytes(block.offset + first * record_bytes, static_cast<GlobalIndex>(records.size()) * record_bytes);
-  const char* kind = of_curves ? "curve" : "boundary";
   const char* words = bytes.data();
   for (Record& record : records) {
-    const double element = integer(words);
-    const double side = integer(words + word_);
-    if (!is_whole_in(element, 1, elements_)) {
-      fail(fmt::format("a {} record names element {}, but the elements are 1 to {}", kind, element, elements_));
-    }
-    if (!is_whole_in(side, 1, of_curves ? 12 : 2 * dimension_)) {
-      fail(fmt::format("a {} record names side {} of element {}, which has no such side", kind, side, element));
-    }
-    record.element = static_cast<GlobalIndex>(element) - 1;
-    record.side = static_cast<int>(side) - 1;
+    record = record_at(integer(words), integer(words + word_), of_curves);
     for (int i = 0; i < 5; ++i) record.parameters[i] = real(words + (2 + i) * word_);
     // Single precision cannot count far enough to name a periodic partner in a large mesh.
     if (!of_curves && elements_ >= 1000000) record.parameters[0] = integer(words + 2 * word_);

@@ -2,6 +2,7 @@
 #pragma once
 #include <algorithm>
 #include <plenum/core/communicator.hpp>
+#include <set>
 
 namespace plenum::mesh {
 
@@ -34,6 +35,47 @@ std::vector<T> deliver_joined(const Communicator& comm, const Mail<T>& outgoing)
     }
   }
   return joined;
+}
+
+/// All ranks' records, in the order of the ranks. For short lists only.
+template <class T>
+std::vector<T> gather_everywhere(const Communicator& comm, const std::vector<T>& own) {
+  std::vector<T> all = deliver_joined(comm, Mail<T>{{0, own}});
+  comm.broadcast(all, 0);
+  return all;
+}
+
+/// The sorted union of all ranks' sets.
+template <class T>
+std::vector<T> united(const Communicator& comm, std::set<T> own) {
+  for (const T& value : deliver_joined(comm, Mail<T>{{0, {own.begin(), own.end()}}})) own.insert(value);
+  std::vector<T> all(own.begin(), own.end());
+  comm.broadcast(all, 0);
+  return all;
+}
+
+/// Sends each record to the holder of its `number`, and returns this rank's, sorted by number. Those of one number
+/// keep their order. Collective.
+template <class T>
+std::vector<T> deal(const Communicator& comm, const Slices& slices, std::vector<T> records) {
+  const auto is_own = [&](const T& record) { return slices.holder(record.number) == comm.rank(); };
+  if (!comm.min(std::all_of(records.begin(), records.end(), is_own))) {
+    Mail<T> mail;
+    for (const T& record : records) mail[slices.holder(record.number)].push_back(record);
+    records = std::vector<T>();
+    records = deliver_joined(comm, mail);
+  }
+  if (std::is_sorted(records.begin(), records.end(), [](const T& a, const T& b) { return a.number < b.number; })) {
+    return records;
+  }
+  // Records can be large, so each is moved once.
+  std::vector<std::pair<GlobalIndex, std::size_t>> order(records.size());
+  for (std::size_t i = 0; i < records.size(); ++i) order[i] = {records[i].number, i};
+  std::sort(order.begin(), order.end());
+  std::vector<T> sorted;
+  sorted.reserve(records.size());
+  for (const auto& [number, i] : order) sorted.push_back(records[i]);
+  return sorted;
 }
 
 /// The records whose `number` is each of `wanted` in turn, from whichever rank holds them. `held` is this rank's

@@ -13,6 +13,11 @@ inline GlobalIndex face_number(GlobalIndex element, int face) { return 6 * eleme
 struct Element {
   GlobalIndex number = 0;
   Region region = Region::fluid;
+  /// One bit a face: whether it lies on the first or on the second of two surfaces that Source::translations link.
+  std::uint8_t masters = 0;
+  std::uint8_t slaves = 0;
+  /// An index into Source::zone_names, if there are any.
+  int zone = 0;
   /// In tensor order.
   std::array<Vector, 8> corners{};
   /// Indices into Source::boundary_names. An outer face may be left without one.
@@ -24,8 +29,16 @@ struct Element {
 struct Source {
   int dimension = 3;
   GlobalIndex global_elements = 0;
-  /// The same on every rank.
+  /// These four are the same on every rank.
   std::vector<std::string> boundary_names;
+  /// By name, for the boundaries that a file numbers.
+  std::map<std::string, int> boundary_numbers;
+  /// Without any, the zones are the regions.
+  std::vector<std::string> zone_names;
+  /// Outer faces that one of these takes onto each other are periodic, unless they have a boundary and no link.
+  std::vector<Vector> translations;
+  /// An order that holds the elements' shapes, as far as refinement needs them.
+  int shape_order = 12;
   /// This rank's run of Slices{global_elements, ranks}.
   std::vector<Element> slice;
   /// Fills Mesh::coordinates, which is already sized, for the elements that a rank ends up with. Collective.

@@ -48,6 +48,12 @@ struct Bounds {
       upper[axis] = std::max(upper[axis], point[axis]);
     }
   }
+  [[nodiscard]] bool holds(const Vector& point) const {
+    for (int axis = 0; axis < 3; ++axis) {
+      if (point[axis] < lower[axis] || point[axis] > upper[axis]) return false;
+    }
+    return true;
+  }
   void include_other_ranks(const Communicator& comm) {
     comm.reduce(Reduction::min, lower.data(), 3);
     comm.reduce(Reduction::max, upper.data(), 3);

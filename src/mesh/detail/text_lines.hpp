@@ -1,0 +1,57 @@
+// The lines of a text file that are not blank, with quick jumps, so that each rank can read just its share of them.
+#pragma once
+#include <plenum/core/communicator.hpp>
+#include <plenum/sparse/detail/market_line.hpp>
+#include <plenum/sparse/detail/text_file.hpp>
+
+namespace plenum::mesh {
+
+using sparse::detail::LineError;
+using Words = sparse::detail::MarketLine;
+
+/// Only index() communicates. A LineError concerns the line that was last read.
+class TextLines {
+ public:
+  explicit TextLines(const std::filesystem::path& path);
+
+  /// Counts the lines, each rank in its share of the bytes. What follows next() needs this first.
+  void index(const Communicator& comm);
+
+  /// As from a LineReader. False at the end of the file.
+  bool next(std::string_view& line);
+  /// Throws a LineError at the end of the file.
+  std::string_view require(const char* meaning);
+
+  /// How many lines lie before the next one, and from it on.
+  [[nodiscard]] GlobalIndex position() const { return at_.filled; }
+  [[nodiscard]] GlobalIndex remaining() const { return filled_ - at_.filled; }
+  void seek(GlobalIndex position);
+
+  /// For files with binary parts: where the next line starts, and going on after the first line feed from an offset.
+  [[nodiscard]] std::int64_t offset() const { return reader_.offset(); }
+  [[nodiscard]] std::int64_t bytes() const { return bytes_; }
+  void resume_after(std::int64_t offset) { reader_ = {path_, offset + 1, bytes_}; }
+
+  /// Throws an InputError that names the file and the line.
+  [[noreturn]] void fail(const std::string& problem) const { sparse::detail::fail_at_line(path_, at_.lines, problem); }
+
+ private:
+  /// What lies before the start of a line.
+  struct Mark {
+    std::int64_t offset = 0;
+    GlobalIndex lines = 0;
+    GlobalIndex filled = 0;
+  };
+
+  std::filesystem::path path_;
+  std::int64_t bytes_;
+  sparse::detail::LineReader reader_;
+  Mark at_;
+  GlobalIndex filled_ = 0;
+  std::vector<Mark> marks_;
+};
+
+/// Without blanks at either end.
+std::string_view trimmed(std::string_view text);
+
+}  // namespace plenum::mesh
