@@ -243,6 +243,11 @@ TEST(Bundle, SolidsFillThePins) {
     // The duct, the inlet, the outlet, the pins' ends and the pins: no crack has left a face unnamed.
     EXPECT_EQ(filled.boundary_names.size(), 4 + pins);
     expect_numbers_match_positions(filled);
+    const auto zones = summary_of(filled).zones;
+    ASSERT_EQ(zones.size(), 1 + 2 * pins);
+    for (const int zone : boundaries_named(filled.zone_names, "fuel")) {
+      EXPECT_NEAR(zones[zone].volume / (pi * 0.16 * length), 1, 2e-3);
+    }
   }
 }
 

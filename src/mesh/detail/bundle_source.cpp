@@ -29,9 +29,15 @@ class Generator {
 
   [[nodiscard]] std::vector<std::string> boundary_names() const {
     std::vector<std::string> names{"duct", "gaps", "inlet", "outlet", "pin_ends"};
-    for (const char* surface : {"pin", "bore"}) {
-      for (int pin = 1; pin <= design_.pins; ++pin) names.push_back(fmt::format("{}:{}", surface, pin));
-    }
+    name_each_pin("pin", names);
+    name_each_pin("bore", names);
+    return names;
+  }
+
+  [[nodiscard]] std::vector<std::string> zone_names() const {
+    std::vector<std::string> names{"fluid"};
+    if (design_.bore_radius) name_each_pin("cladding", names);
+    if (design_.fuel) name_each_pin("fuel", names);
     return names;
   }
 
@@ -46,7 +52,7 @@ class Generator {
         const Point at = planes[c / 4][welded_[4 * place.quad + c % 4]];
         element.corners[c] = {at.real(), at.imag(), design_.length * height(place.layer, c < 4 ? -1 : 1)};
       }
-      close_sides(place, element);
+      label_in_section(place, element);
       if (place.layer == 0) close_end(place, bottom, element);
       if (place.layer == design_.elements_along - 1) close_end(place, top, element);
     }
@@ -72,6 +78,12 @@ class Generator {
     int quad;
     int layer;
   };
+
+  [[nodiscard]] int named_pins() const { return design_.domain == BundleDomain::pin ? 1 : design_.pins; }
+
+  void name_each_pin(const char* part, std::vector<std::string>& names) const {
+    for (int pin = 1; pin <= named_pins(); ++pin) names.push_back(fmt::format("{}:{}", part, pin));
+  }
 
   [[nodiscard]] Place place_of(GlobalIndex element) const {
     const GlobalIndex solid = element - GlobalIndex{coolant_quads_} * design_.elements_along;
@@ -129,14 +141,16 @@ class Generator {
     }
   }
 
-  void close_sides(const Place& place, Element& element) const {
+  void label_in_section(const Place& place, Element& element) const {
     const Quad& quad = section_.quads()[place.quad];
     element.region = quad.is_solid() ? Region::solid : Region::fluid;
-    const int pin = fixed_boundaries + (design_.domain == BundleDomain::pin ? 0 : quad.strip.pin);
+    const int pin = design_.domain == BundleDomain::pin ? 0 : quad.strip.pin;
+    if (quad.is_solid()) element.zone = 1 + pin + (quad.band == Band::cladding ? 0 : named_pins());
+    const int wall = fixed_boundaries + pin;
     if (quad.row == 0) {
-      if (quad.band == Band::by_pin) element.boundaries[inwards] = pin;
+      if (quad.band == Band::by_pin) element.boundaries[inwards] = wall;
       if (quad.band == Band::by_duct) element.boundaries[outwards] = duct;
-      if (quad.band == Band::cladding && !design_.fuel) element.boundaries[inwards] = pin + design_.pins;
+      if (quad.band == Band::cladding && !design_.fuel) element.boundaries[inwards] = wall + named_pins();
     }
     if (design_.domain == BundleDomain::subchannel && quad.column == 0) {
       element.boundaries[quad.strip.span > 0 ? clockwise : anticlockwise] = gaps;
@@ -180,6 +194,7 @@ Source make_source(const Communicator& comm, const BundleSettings& bundle) {
 
   Source source = numbered_source(comm, 3, generator->elements());
   source.boundary_names = generator->boundary_names();
+  source.zone_names = generator->zone_names();
   generator->outline(source.slice);
   source.place_nodes = [generator](const Communicator& /*comm*/, const std::vector<Element>& elements, Mesh& mesh) {
     generator->place_nodes(elements, mesh);
