@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
-#include <plenum/run/check.hpp>
 #include <plenum/run/progress.hpp>
+#include <plenum/run/simulation.hpp>
 
 #include "commands.hpp"
 #include "json.hpp"
@@ -10,18 +10,15 @@ namespace plenum::app {
 
 Report check_command(const Communicator& comm, const CaseArguments& arguments) {
   const cases::Case study = cases::read_case(comm, arguments.path, arguments.overrides);
-  const run::CheckedCase checked = run::check_case(comm, study);
-  const mesh::Mesh& mesh = checked.mesh;
-  const std::int64_t memory = run::predicted_memory_bytes(comm, checked);
-  return {fmt::format("{} is valid: {} elements of order {} in {}-D, {} nodes.\nA run needs up to {} of memory.\n",
-                      study.path.string(), mesh.global_elements, mesh.order, mesh.dimension, checked.nodes(),
-                      run::format_bytes(memory)),
-          dump({{"case", study.name},
-                {"dimension", mesh.dimension},
-                {"elements", mesh.global_elements},
-                {"order", mesh.order},
-                {"nodes", checked.nodes()},
-                {"predicted_memory_bytes", memory}})};
+  const std::unique_ptr<run::Simulation> simulation = run::check_case(comm, study);
+  const run::Extent extent = simulation->extent();
+  const std::int64_t memory = run::predicted_memory_bytes(comm, *simulation);
+  Json json{{"case", study.name}, {"dimension", extent.dimension}};
+  for (const auto& [name, count] : run::counts_of(extent)) json[name] = count;
+  json["predicted_memory_bytes"] = memory;
+  return {fmt::format("{} is valid: {}, in {}-D.\nA run needs up to {} of memory.\n", study.path.string(),
+                      run::to_string(extent), extent.dimension, run::format_bytes(memory)),
+          dump(json)};
 }
 
 }  // namespace plenum::app

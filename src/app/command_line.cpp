@@ -39,7 +39,8 @@ CLI::App* add_run(CLI::App& program, RunArguments& arguments) {
   add_case_options(*command, arguments.study);
   command->add_option("--output", arguments.output, "The folder for the results (default: NAME.out)")->type_name("DIR");
   command->add_flag("--overwrite", arguments.overwrite, "Replace the results of an earlier run in that folder");
-  command->add_flag("--resume", arguments.resume, "Not available yet");
+  command->add_flag("--resume", arguments.resume, "Go on from the last checkpoint in that folder")
+      ->excludes("--overwrite");
   return command;
 }
 

@@ -1,4 +1,3 @@
-#include <plenum/core/errors.hpp>
 #include <plenum/run/run.hpp>
 
 #include "commands.hpp"
@@ -6,9 +5,13 @@
 namespace plenum::app {
 
 Report run_command(const Communicator& comm, const RunArguments& arguments, std::FILE* progress) {
-  if (arguments.resume) throw InputError("--resume is not available yet: Plenum writes no checkpoints");
   const cases::Case study = cases::read_case(comm, arguments.study.path, arguments.study.overrides);
-  const run::Summary summary = run::run_case(comm, study, {arguments.output, arguments.overwrite, progress});
+  run::RunOptions options;
+  options.output = arguments.output;
+  options.progress = progress;
+  if (arguments.overwrite) options.earlier_run = output::EarlierRun::overwrite;
+  if (arguments.resume) options.earlier_run = output::EarlierRun::resume;
+  const run::Summary summary = run::run_case(comm, study, options);
   return {run::to_text(summary), run::to_json(summary)};
 }
 

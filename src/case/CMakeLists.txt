@@ -2,6 +2,6 @@ find_package(tomlplusplus REQUIRED)
 
 plenum_add_module(case
   SOURCES bundle_table.cpp nek_codes.cpp
-          case.cpp document.cpp fit_to_mesh.cpp flow_tables.cpp mesh_table.cpp monitor_tables.cpp node.cpp run_tables.cpp values.cpp
+          case.cpp definition.cpp document.cpp fit_to_mesh.cpp flow_tables.cpp mesh_table.cpp monitor_tables.cpp node.cpp run_tables.cpp values.cpp
   PUBLIC Plenum::sem
   PRIVATE tomlplusplus::tomlplusplus)

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <fstream>
+#include <plenum/case/definition.hpp>
 #include <plenum/case/document.hpp>
 #include <plenum/case/tables.hpp>
 #include <plenum/core/errors.hpp>
@@ -43,14 +44,15 @@ sem::VectorExpression Formula::vector() const {
 Case parse_case(const std::string& text, const fs::path& path, const std::vector<std::string>& overrides) {
   Node root = parse_document(text, path.string());
   for (const std::string& assignment : overrides) apply_override(root, assignment);
-  root.allow({"parameters", "mesh", "fluid", "initial", "boundary", "time", "solver", "output", "exact", "monitor",
-              "statistics", "reference"},
+  root.allow({"parameters", "mesh", "fluid", "initial", "boundary", "time", "checkpoint", "solver", "output", "exact",
+              "monitor", "statistics", "reference"},
              {"solid"});
 
   Values values(root.find("parameters"));
   Case study;
   study.path = path;
   study.name = name_of(path);
+  study.definition = definition_of(root);
   study.mesh = read_mesh(root.require("mesh"), values, path.parent_path());
   read_fluid(root.require("fluid"), values, study);
   if (const Node* table = root.find("initial")) study.initial = read_flow_formulas(*table, values);
@@ -58,6 +60,7 @@ Case parse_case(const std::string& text, const fs::path& path, const std::vector
     for (const Node& table : tables->as_table()) study.boundaries.push_back(read_boundary(table, values));
   }
   read_time(root.require("time"), values, study);
+  if (const Node* table = root.find("checkpoint")) study.checkpoint = read_checkpoint(*table, values);
   if (const Node* table = root.find("solver")) study.flow.solver = read_solver(*table, values);
   if (const Node* table = root.find("output")) study.output = read_output(*table, values);
   if (const Node* table = root.find("exact")) study.exact = read_flow_formulas(*table, values);

@@ -35,6 +35,10 @@ struct Case {
   std::filesystem::path path;
   /// The file's stem, or its folder's name if the file is called case.toml.
   std::string name;
+  /// Two cases that have the same text here compute the same flow from the same state.
+  std::string definition;
+  /// A checkpoint or a Nek field file, for the initial fields that have no formula; empty for none.
+  std::filesystem::path initial_file;
   mesh::MeshSettings mesh;
   /// Without the fields and boundaries, which fit_to_mesh adds.
   sem::FlowSettings flow;
@@ -43,6 +47,7 @@ struct Case {
   FlowFormulas exact;
   std::vector<Boundary> boundaries;
   TimeSettings time;
+  CheckpointSettings checkpoint;
   OutputSettings output;
   physics::Observation observation;
 };

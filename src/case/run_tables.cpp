@@ -17,14 +17,17 @@ TimeSettings read_time_control(const Node& table, Values& values) {
     if (time.step) node->fail("this limits a step that follows 'cfl', but time.step is fixed");
     time.max_step = values.positive(*node);
   }
+  if (const Node* node = table.find("steady")) time.steady = values.positive(*node);
+  if (const Node* node = table.find("steady_temperature")) time.steady_temperature = node->as_boolean();
   return time;
 }
 
 }  // namespace
 
 void read_time(const Node& table, Values& values, Case& study) {
-  table.allow({"end", "steps", "step", "cfl", "max_step", "order", "advection"});
+  table.allow({"end", "steps", "step", "cfl", "max_step", "steady", "steady_temperature", "order", "advection"});
   study.time = read_time_control(table, values);
+  study.flow.watch_steadiness = study.time.steady.has_value();
   if (const Node* node = table.find("order")) study.flow.time_order = static_cast<int>(values.integer(*node, 1, 3));
   if (const Node* node = table.find("advection")) {
     using sem::Advection;
@@ -34,15 +37,29 @@ void read_time(const Node& table, Values& values, Case& study) {
 }
 
 OutputSettings read_output(const Node& table, Values& values) {
-  table.allow({"fields", "fields_every_steps", "fields_every_time", "precision", "monitors_every_steps"});
+  table.allow({"fields", "format", "fields_every_steps", "fields_every_time", "precision", "monitors_every_steps"});
   OutputSettings output;
   if (const Node* node = table.find("fields")) output.fields = node->as_boolean();
+  if (const Node* node = table.find("format")) output.nek_format = node->as_choice({"hdf5", "nek"}) == 1;
   if (const Node* node = table.find("fields_every_steps")) output.fields_every_steps = values.count(*node);
   if (const Node* node = table.find("fields_every_time")) output.fields_every_time = values.positive(*node);
   if (const Node* node = table.find("precision"))
     output.double_precision = node->as_choice({"float32", "float64"}) == 1;
   if (const Node* node = table.find("monitors_every_steps")) output.monitors_every_steps = values.count(*node);
   return output;
+}
+
+CheckpointSettings read_checkpoint(const Node& table, Values& values) {
+  table.allow({"enabled", "every_minutes", "every_steps", "every_time", "keep", "wall_limit_minutes"});
+  CheckpointSettings checkpoint;
+  const Node* enabled = table.find("enabled");
+  checkpoint.enabled = enabled == nullptr || enabled->as_boolean();
+  if (const Node* node = table.find("every_minutes")) checkpoint.every_minutes = values.positive(*node);
+  if (const Node* node = table.find("every_steps")) checkpoint.every_steps = values.count(*node);
+  if (const Node* node = table.find("every_time")) checkpoint.every_time = values.positive(*node);
+  if (const Node* node = table.find("keep")) checkpoint.keep = values.count(*node);
+  if (const Node* node = table.find("wall_limit_minutes")) checkpoint.wall_limit_minutes = values.positive(*node);
+  return checkpoint;
 }
 
 }  // namespace plenum::cases

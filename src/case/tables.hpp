@@ -15,6 +15,7 @@ Boundary read_boundary(const Node& table, Values& values);
 sem::SolverSettings read_solver(const Node& table, Values& values);
 
 void read_time(const Node& table, Values& values, Case& study);
+CheckpointSettings read_checkpoint(const Node& table, Values& values);
 OutputSettings read_output(const Node& table, Values& values);
 /// From the whole file: [monitor], [statistics] and [reference].
 physics::Observation read_observation(const Node& root, Values& values);

@@ -1,7 +1,8 @@
 plenum_add_module(output
-  SOURCES checksum.cpp csv_file.cpp field_series.cpp nek_field.cpp results_folder.cpp
+  SOURCES checkpoint.cpp checksum.cpp csv_file.cpp field_series.cpp grid_identity.cpp nek_field.cpp nek_reader.cpp
+          results_folder.cpp row_places.cpp snapshot.cpp xdmf.cpp
           $<IF:$<BOOL:${PLENUM_HDF5}>,hdf5_file.cpp,hdf5_absent.cpp>
-  PUBLIC Plenum::mesh Plenum::physics)
+  PUBLIC Plenum::physics)
 
 if(PLENUM_HDF5)
   set(HDF5_PREFER_PARALLEL ${PLENUM_MPI})

@@ -10,19 +10,31 @@ struct NamedValue {
   double value = 0;
 };
 
-/// Rank 0 writes it. Every call is collective, and throws one ComputationError on every rank.
+/// Rank 0 writes it, from the first append() or sync() on. These are collective, and throw one ComputationError on
+/// every rank.
 class CsvFile {
  public:
-  CsvFile(Communicator comm, const std::filesystem::path& path);
+  CsvFile(Communicator comm, std::filesystem::path path) : comm_(std::move(comm)), path_(std::move(path)) {}
 
-  /// The first row's names become the header.
+  /// Goes on from the first `rows` of an earlier table, instead of replacing it.
+  void keep(std::int64_t rows) { rows_ = rows; }
+  [[nodiscard]] std::int64_t rows() const { return rows_; }
+
+  /// A name that is new gets a column of its own. Rows hold nan in the columns that they have no value for.
   void append(const std::vector<NamedValue>& row);
-  void close();
+  /// Returns once the rows are on the disk.
+  void sync();
 
  private:
+  void open();
+  void add_columns(const std::vector<NamedValue>& row);
+
   Communicator comm_;
+  std::filesystem::path path_;
+  bool is_open_ = false;
+  std::int64_t rows_ = 0;
+  std::vector<std::string> columns_;
   std::unique_ptr<File> file_;
-  bool has_header_ = false;
 };
 
 }  // namespace plenum::output

@@ -7,12 +7,14 @@
 #include <plenum/core/errors.hpp>
 #include <plenum/core/files.hpp>
 #include <plenum/output/nek_field.hpp>
+#include <plenum/output/row_places.hpp>
+#include <plenum/physics/settings.hpp>
 
 namespace plenum::output {
 namespace {
 
-constexpr float byte_order_tag = 6.54321F;
-constexpr std::int64_t header_bytes = 132;
+using physics::PatchGrid;
+
 constexpr std::size_t buffer_bytes = std::size_t{1} << 20;
 
 /// Element e's nodes of component c start at components[c] + e * stride.
@@ -21,108 +23,125 @@ struct Field {
   std::size_t stride;
 };
 
-std::vector<Field> fields_of(const mesh::Mesh& mesh, const Snapshot& snapshot) {
-  const std::size_t nodes = mesh.nodes_per_element();
-  Field coordinates{{}, nodes * mesh.dimension};
-  Field velocity{{}, nodes};
-  for (int axis = 0; axis < mesh.dimension; ++axis) {
-    coordinates.components.push_back(mesh.elements() > 0 ? &mesh.coordinates[axis * nodes] : nullptr);
-    velocity.components.push_back(snapshot.velocity[axis].data());
+Field coordinates_of(const PatchGrid& grid) {
+  const std::size_t nodes = grid.nodes_per_patch();
+  Field coordinates{{}, nodes * grid.dimension};
+  for (int axis = 0; axis < grid.dimension; ++axis) {
+    coordinates.components.push_back(grid.numbers.empty() ? nullptr : &grid.coordinates[axis * nodes]);
   }
-  return {coordinates, velocity, {{snapshot.pressure.data()}, nodes}};
+  return coordinates;
 }
 
-void write_header(File& file, const mesh::Mesh& mesh, const Snapshot& snapshot, Precision precision) {
-  const int points = mesh.order + 1;
+std::string field_code(const Fields& fields) {
+  const bool has_temperature = fields.size() > 2 && fields[2].name == physics::temperature_name;
+  const std::size_t scalars = fields.size() - (has_temperature ? 3 : 2);
+  return std::string(has_temperature ? "XUPT" : "XUP") + (scalars > 0 ? fmt::format("S{:02}", scalars) : "");
+}
+
+void write_header(File& file, const PatchGrid& grid, GlobalIndex elements, const Fields& fields, Moment moment,
+                  Precision precision) {
+  const int points = grid.order + 1;
   std::string header =
       fmt::format("#std {} {:2} {:2} {:2} {:10} {:10} {:20.13E} {:9} {:6} {:6} {:10}{:15.7E} F",
-                  precision == Precision::float32 ? 4 : 8, points, points, mesh.dimension == 3 ? points : 1,
-                  mesh.global_elements, mesh.global_elements, snapshot.time, snapshot.step, 0, 1, "XUP", 1.0);
-  header.resize(header_bytes, ' ');
+                  precision == Precision::float32 ? 4 : 8, points, points, grid.dimension == 3 ? points : 1, elements,
+                  elements, moment.time, moment.step, 0, 1, field_code(fields), 1.0);
+  header.resize(nek_header_bytes, ' ');
   file.write(header);
-  file.write(&byte_order_tag, sizeof byte_order_tag);
+  file.write(&nek_byte_order_tag, sizeof nek_byte_order_tag);
 }
 
 /// Writes this rank's run of elements in one section after another.
 class SectionWriter {
  public:
-  SectionWriter(File& file, const mesh::Mesh& mesh, GlobalIndex first_element)
-      : file_(file), mesh_(mesh), first_element_(first_element) {}
+  SectionWriter(File& file, const PatchGrid& grid, const physics::Box& elements, Precision precision)
+      : file_(file), grid_(grid), elements_(elements), precision_(precision) {}
 
   void element_numbers() {
-    section<std::int32_t>(1, [&](int element, std::vector<std::int32_t>& words) {
-      words.push_back(static_cast<std::int32_t>(mesh_.element_numbers[element] + 1));
+    section<std::int32_t>(1, [&](GlobalIndex element, std::vector<std::int32_t>& words) {
+      words.push_back(static_cast<std::int32_t>(grid_.numbers[element] + 1));
     });
   }
 
-  template <class Word>
   void values(const Field& field) {
-    const std::size_t nodes = mesh_.nodes_per_element();
-    section<Word>(field.components.size() * nodes, [&](int element, std::vector<Word>& words) {
-      for (const double* component : field.components) {
-        const double* first = component + element * field.stride;
-        words.insert(words.end(), first, first + nodes);
-      }
-    });
+    precision_ == Precision::float32 ? values_as<float>(field) : values_as<double>(field);
   }
 
-  void ranges(const Field& field) {
-    section<float>(2 * field.components.size(), [&](int element, std::vector<float>& words) {
-      for (const double* component : field.components) {
-        const double* first = component + element * field.stride;
-        const auto [least, most] = std::minmax_element(first, first + mesh_.nodes_per_element());
-        words.insert(words.end(), {static_cast<float>(*least), static_cast<float>(*most)});
-      }
-    });
+  /// Of all the fields so far.
+  void ranges() {
+    for (const auto& field : ranges_) {
+      const std::size_t width = field.first;
+      section<float>(width, [&](GlobalIndex element, std::vector<float>& words) {
+        const float* first = &field.second[element * width];
+        words.insert(words.end(), first, first + width);
+      });
+    }
   }
 
  private:
+  template <class Word>
+  void values_as(const Field& field) {
+    const std::size_t nodes = grid_.nodes_per_patch();
+    std::vector<float>& ranges = ranges_.emplace_back(2 * field.components.size(), std::vector<float>()).second;
+    section<Word>(field.components.size() * nodes, [&](GlobalIndex element, std::vector<Word>& words) {
+      for (const double* component : field.components) {
+        const double* first = component + element * field.stride;
+        words.insert(words.end(), first, first + nodes);
+        const auto [least, most] = std::minmax_element(first, first + nodes);
+        ranges.insert(ranges.end(), {static_cast<float>(*least), static_cast<float>(*most)});
+      }
+    });
+  }
+
   template <class Word, class Append>
   void section(std::size_t words_per_element, const Append& append) {
     const auto element_bytes = static_cast<std::int64_t>(words_per_element * sizeof(Word));
-    file_.seek(section_start_ + first_element_ * element_bytes);
+    file_.seek(section_start_ + elements_.start[0] * element_bytes);
     std::vector<Word> words;
-    for (int element = 0; element < mesh_.elements(); ++element) {
+    for (GlobalIndex element = 0; element < elements_.count[0]; ++element) {
       append(element, words);
-      if (words.size() * sizeof(Word) < buffer_bytes && element + 1 < mesh_.elements()) continue;
+      if (words.size() * sizeof(Word) < buffer_bytes && element + 1 < elements_.count[0]) continue;
       file_.write(words.data(), words.size() * sizeof(Word));
       words.clear();
     }
-    section_start_ += mesh_.global_elements * element_bytes;
+    section_start_ += elements_.shape[0] * element_bytes;
   }
 
   File& file_;
-  const mesh::Mesh& mesh_;
-  GlobalIndex first_element_;
-  std::int64_t section_start_ = header_bytes + sizeof byte_order_tag;
+  const PatchGrid& grid_;
+  const physics::Box& elements_;
+  Precision precision_;
+  std::int64_t section_start_ = nek_header_bytes + sizeof nek_byte_order_tag;
+  /// For each field, the words per element and all of them.
+  std::vector<std::pair<std::size_t, std::vector<float>>> ranges_;
 };
-
-void write_share(File& file, const mesh::Mesh& mesh, const Snapshot& snapshot, Precision precision,
-                 GlobalIndex first_element) {
-  const std::vector<Field> fields = fields_of(mesh, snapshot);
-  SectionWriter writer(file, mesh, first_element);
-  writer.element_numbers();
-  for (const Field& field : fields) {
-    precision == Precision::float32 ? writer.values<float>(field) : writer.values<double>(field);
-  }
-  if (mesh.dimension == 2) return;
-  for (const Field& field : fields) writer.ranges(field);
-}
 
 }  // namespace
 
-void write_nek_field(const Communicator& comm, const std::filesystem::path& path, const mesh::Mesh& mesh,
-                     const Snapshot& snapshot, Precision precision) {
-  if (mesh.global_elements > std::numeric_limits<std::int32_t>::max()) {
-    throw ComputationError("a Nek field file cannot number 2^31 elements; set output.fields = false");
+void write_nek_field(const Communicator& comm, const std::filesystem::path& path, const PatchGrid& grid,
+                     const Fields& fields, Moment moment, Precision precision) {
+  const physics::Box elements = in_turn(comm, grid.numbers.size());
+  if (elements.shape[0] > std::numeric_limits<std::int32_t>::max()) {
+    throw ComputationError("a Nek field file cannot number 2^31 elements; set output.format = \"hdf5\"");
   }
-  const GlobalIndex first_element = comm.sum_before(mesh.elements());
   NewFile result(comm, path);
+  std::optional<File> file;
+  comm.agree([&] { file.emplace(result.partial(), File::Mode::join); });
+  SectionWriter writer(*file, grid, elements, precision);
   comm.agree([&] {
-    File file(result.partial(), File::Mode::join);
-    if (comm.rank() == 0) write_header(file, mesh, snapshot, precision);
-    write_share(file, mesh, snapshot, precision, first_element);
-    file.close();
+    if (comm.rank() == 0) write_header(*file, grid, elements.shape[0], fields, moment, precision);
+    writer.element_numbers();
+    writer.values(coordinates_of(grid));
+  });
+  for (const physics::NamedField& named : fields) {
+    std::vector<std::vector<double>> components(named.components);
+    Field field{{}, static_cast<std::size_t>(grid.nodes_per_patch())};
+    for (int c = 0; c < named.components; ++c) field.components.push_back((components[c] = named.values(c)).data());
+    comm.agree([&] { writer.values(field); });
+  }
+  comm.agree([&] {
+    if (grid.dimension == 3) writer.ranges();
+    file->sync();
+    file->close();
   });
   result.publish();
 }

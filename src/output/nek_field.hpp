@@ -1,24 +1,15 @@
 // Nek5000's binary field file, which ParaView, VisIt and pymech read.
 #pragma once
-#include <filesystem>
-#include <plenum/mesh/mesh.hpp>
+#include <plenum/output/snapshot.hpp>
 
 namespace plenum::output {
 
-enum class Precision { float32, float64 };
+inline constexpr std::int64_t nek_header_bytes = 132;
+inline constexpr float nek_byte_order_tag = 6.54321F;
 
-/// This rank's share of a flow. Each array is [element][node] in the order of the mesh.
-struct Snapshot {
-  std::int64_t step = 0;
-  double time = 0;
-  /// One array per dimension.
-  std::vector<std::vector<double>> velocity;
-  std::vector<double> pressure;
-};
-
-/// Writes coordinates, velocity and pressure; each rank writes its own part. The file appears only once complete.
-/// Collective; throws one ComputationError on every rank.
-void write_nek_field(const Communicator& comm, const std::filesystem::path& path, const mesh::Mesh& mesh,
-                     const Snapshot& snapshot, Precision precision);
+/// `fields` are the velocity, the pressure, any temperature and any other scalars, in that order. Each rank writes its
+/// own part, and the file appears only once complete. Collective; throws one ComputationError on every rank.
+void write_nek_field(const Communicator& comm, const std::filesystem::path& path, const physics::PatchGrid& grid,
+                     const Fields& fields, Moment moment, Precision precision);
 
 }  // namespace plenum::output

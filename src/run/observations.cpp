@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <nlohmann/json.hpp>
+#include <plenum/output/snapshot.hpp>
 #include <plenum/run/observations.hpp>
 #include <set>
 
@@ -103,7 +104,12 @@ void Observations::write_table(const std::string& name, const monitor::Table& ta
   write_text(comm_, folder_.path() / (name + ".csv"), text);
 }
 
-void Observations::write_fields(const std::string& /*name*/, const physics::Grid& /*grid*/,
-                                const std::vector<physics::NamedField>& /*fields*/) {}
+bool Observations::takes_fields() const { return study_.output.fields && output::Hdf5File::available(); }
+
+void Observations::write_fields(const std::string& name, const physics::Grid& grid,
+                                const std::vector<physics::NamedField>& fields) {
+  output::write_snapshot(comm_, folder_.path() / name, grid, fields, {flow_.steps(), flow_.time()},
+                         study_.output.double_precision ? output::Precision::float64 : output::Precision::float32);
+}
 
 }  // namespace plenum::run

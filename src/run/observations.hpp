@@ -28,7 +28,7 @@ class Observations : private monitor::Publisher {
 
  private:
   void write_table(const std::string& name, const monitor::Table& table) override;
-  [[nodiscard]] bool takes_fields() const override { return study_.output.fields; }
+  [[nodiscard]] bool takes_fields() const override;
   void write_fields(const std::string& name, const physics::Grid& grid,
                     const std::vector<physics::NamedField>& fields) override;
   void refuse_equal_columns() const;

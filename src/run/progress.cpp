@@ -12,7 +12,7 @@ void Progress::say(const std::string& line) const {
   std::fflush(stream_);
 }
 
-void Progress::step(const Clock& clock, const sem::StepReport& report, double steps_left) {
+void Progress::step(const Clock& clock, const physics::StepReport& report, double steps_left) {
   const bool is_first = shown_step_ == 0;
   if (is_first) {
     say(fmt::format("\n{:>9} {:>12} {:>10} {:>6} {:>15} {:>13}", "step", "time", "step size", "CFL", "iterations p/u",

@@ -2,8 +2,8 @@
 #pragma once
 #include <cstdio>
 #include <plenum/core/timers.hpp>
+#include <plenum/physics/flow.hpp>
 #include <plenum/run/time_control.hpp>
-#include <plenum/sem/flow_solver.hpp>
 
 namespace plenum::run {
 
@@ -14,7 +14,7 @@ class Progress {
 
   void say(const std::string& line) const;
   /// Call after every step. Shows the first, the last, and between them one every 1 to 30 seconds.
-  void step(const Clock& clock, const sem::StepReport& report, double steps_left);
+  void step(const Clock& clock, const physics::StepReport& report, double steps_left);
 
  private:
   std::FILE* stream_;

@@ -1,7 +1,6 @@
 // Writes a flow's monitors and fields when they are due.
 #pragma once
 #include <cmath>
-#include <plenum/case/case.hpp>
 #include <plenum/output/field_series.hpp>
 #include <plenum/run/observations.hpp>
 #include <plenum/run/summary.hpp>
@@ -12,13 +11,20 @@ namespace plenum::run {
 /// Every call is collective. The constructor's arguments must outlive the recorder.
 class Recorder {
  public:
-  Recorder(const Communicator& comm, const cases::Case& study, const mesh::Mesh& mesh,
+  /// Changes nothing on disk.
+  Recorder(const Communicator& comm, const cases::Case& study, const Simulation& simulation, const physics::Flow& flow,
            const output::ResultsFolder& folder, Observations& observations, Timers& timers);
 
-  /// Call before the first step and after every step.
-  void record(const sem::FlowSolver& solver, const Clock& clock, const sem::StepReport& report);
-  /// Closes the files and adds what was recorded to the summary.
+  /// Call before the first step and after every step. A resumed run that is already at its end may call it for the
+  /// checkpoint's step again, as the last.
+  void record(const Clock& clock, const physics::StepReport& report, bool is_last);
+  /// Adds what was recorded to the summary.
   void finish(Summary& summary);
+
+  /// Also brings the files of the statistics up to date, and sends the monitors to the disk.
+  void save(physics::ArchiveWriter& archive);
+  /// Cuts the files back to what they were when the archive was saved.
+  void resume(const physics::ArchiveReader& archive);
 
  private:
   struct Peak {
@@ -31,20 +37,25 @@ class Recorder {
     }
   };
 
-  void record_monitors(const sem::FlowMeasures& measures, const Clock& clock, const sem::StepReport& report);
-  void record_fields(const sem::FlowSolver& solver, const Clock& clock);
-  [[nodiscard]] double dissipation() const;
+  void publish();
+  void measure();
+  void record_monitors(const Clock& clock, const physics::StepReport& report);
   [[nodiscard]] std::vector<output::NamedValue> named_measures() const;
 
   const cases::Case& study_;
-  int dimension_;
+  const Simulation& simulation_;
+  const physics::Flow& flow_;
   Observations& observations_;
   Timers& timers_;
   output::CsvFile monitors_;
   output::FieldSeries fields_;
-  sem::FlowMeasures latest_;
+  physics::FlowMeasures latest_;
   std::vector<output::NamedValue> latest_named_;
-  double latest_time_ = HUGE_VAL;
+  std::int64_t latest_step_ = -1;
+  std::int64_t published_step_ = -1;
+  /// Of the last row.
+  double row_time_ = HUGE_VAL;
+  double row_energy_ = 0;
   Peak peak_dissipation_{"peak_dissipation"};
   Peak peak_energy_decay_{"peak_energy_decay"};
 };

@@ -15,7 +15,36 @@ using Json = nlohmann::ordered_json;
 constexpr int format_version = 1;
 
 double seconds_per_step(const Summary& summary) {
-  return summary.steps > 0 ? summary.stepping_seconds / static_cast<double>(summary.steps) : 0;
+  const std::int64_t steps = summary.steps - summary.resumed_at.value_or(0);
+  return steps > 0 ? summary.stepping_seconds / static_cast<double>(steps) : 0;
+}
+
+const char* name_of(Ending ending) {
+  constexpr const char* names[] = {"none", "wall_limit", "signal", "callback", "end", "steady"};
+  return names[static_cast<int>(ending)];
+}
+
+/// Empty for a run that simply came to its end.
+std::string ending_text(const Summary& summary) {
+  if (!is_finished(summary.ending)) {
+    return fmt::format("The run was stopped by {}, before its end. {}\n",
+                       summary.ending == Ending::signal ? "a signal" : "its wall-clock limit",
+                       summary.checkpoint.empty() ? "It has no checkpoint." : "Add --resume to go on.");
+  }
+  if (!summary.steady_tolerance) return "";
+  const char* verdict = summary.ending == Ending::steady ? "The flow is steady" : "The flow is NOT steady yet";
+  if (!summary.unsteadiness) return fmt::format("{}.\n", verdict);
+  return fmt::format("{}: its unsteadiness is {:.2g}, and time.steady is {:g}.\n", verdict, *summary.unsteadiness,
+                     *summary.steady_tolerance);
+}
+
+void add_ending(const Summary& summary, Json& json) {
+  json["finished"] = is_finished(summary.ending);
+  json["stopped_by"] = name_of(summary.ending);
+  if (summary.steady_tolerance) json["steady"] = summary.ending == Ending::steady;
+  if (summary.unsteadiness) json["unsteadiness"] = *summary.unsteadiness;
+  if (summary.resumed_at) json["resumed_at_step"] = *summary.resumed_at;
+  if (!summary.checkpoint.empty()) json["checkpoint"] = summary.checkpoint.string();
 }
 
 std::vector<Timers::Total> phases_with_rest(const Summary& summary) {
@@ -28,11 +57,9 @@ std::vector<Timers::Total> phases_with_rest(const Summary& summary) {
 
 std::vector<output::NamedValue> errors_of(const Summary& summary) {
   std::vector<output::NamedValue> errors;
-  const auto add = [&](const std::string& name, const std::optional<sem::ErrorNorms>& norms) {
-    if (norms) errors.insert(errors.end(), {{name, norms->max}, {name + "_rms", norms->rms}});
-  };
-  add("velocity", summary.velocity_error);
-  add("pressure", summary.pressure_error);
+  for (const auto& [name, norms] : summary.errors) {
+    errors.insert(errors.end(), {{name, norms.max}, {name + "_rms", norms.rms}});
+  }
   return errors;
 }
 
@@ -82,9 +109,6 @@ std::string to_json(const Summary& summary) {
                {"version", PLENUM_VERSION},
                {"case", summary.name},
                {"output", summary.output.string()},
-               {"elements", summary.elements},
-               {"order", summary.order},
-               {"nodes", summary.nodes},
                {"backend", backend_name()},
                {"ranks", summary.ranks},
                {"threads", summary.threads},
@@ -98,6 +122,9 @@ std::string to_json(const Summary& summary) {
                {"peak_memory_bytes", summary.peak_memory_bytes},
                {"divergence_max", summary.divergence_max},
                {"field_files", summary.field_files}};
+  for (const auto& [name, count] : counts_of(summary.extent)) json[name] = count;
+  if (summary.scalar_iterations) json["iterations"]["scalars"] = *summary.scalar_iterations;
+  add_ending(summary, json);
   for (const auto& [name, value] : summary.monitors) json["monitors"][name] = value;
   if (summary.history.rows > 0) json["statistics"] = to_json(summary.history);
   for (const auto& [name, value] : errors_of(summary)) json["errors"][name] = value;
@@ -111,9 +138,14 @@ std::string to_text(const Summary& summary) {
   for (const auto& [name, seconds] : phases_with_rest(summary)) {
     text += fmt::format("  {:24}{:12.2f} s {:4.0f}%\n", name, seconds, 100 * seconds / summary.total_seconds);
   }
-  text += fmt::format(
-      "\nReached t = {:.6g} in {} steps of {:.3g} s, with {:.1f} pressure and {:.1f} velocity iterations a solve.\n",
-      summary.time, summary.steps, seconds_per_step(summary), summary.pressure_iterations, summary.velocity_iterations);
+  text += fmt::format("\nReached t = {:.6g} in {} steps", summary.time, summary.steps);
+  if (summary.steps != summary.resumed_at) text += fmt::format(" of {:.3g} s", seconds_per_step(summary));
+  if (summary.pressure_iterations + summary.velocity_iterations > 0) {
+    text += fmt::format(", with {:.1f} pressure{} and {:.1f} velocity iterations a solve", summary.pressure_iterations,
+                        summary.scalar_iterations ? fmt::format(", {:.1f} scalar", *summary.scalar_iterations) : "",
+                        summary.velocity_iterations);
+  }
+  text += ".\n" + ending_text(summary);
   return text + fmt::format("It took {} and {}. The results are in {}\n", format_duration(summary.total_seconds),
                             format_bytes(summary.peak_memory_bytes), summary.output.string());
 }

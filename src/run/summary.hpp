@@ -1,29 +1,40 @@
-// What a finished run reports.
+// What a run reports when it stops.
 #pragma once
 #include <filesystem>
 #include <optional>
 #include <plenum/monitor/history.hpp>
 #include <plenum/output/csv_file.hpp>
-#include <plenum/sem/flow_solver.hpp>
+#include <plenum/run/ending.hpp>
+#include <plenum/run/simulation.hpp>
 
 namespace plenum::run {
 
-/// Times are those of rank 0.
+struct NamedError {
+  std::string name;
+  physics::ErrorNorms norms;
+};
+
+/// Seconds are those of rank 0, and of a resumed run since it was resumed.
 struct Summary {
   std::string name;
   std::filesystem::path output;
-  GlobalIndex elements = 0;
-  int order = 0;
-  /// Summed over the elements, so shared ones count more than once.
-  GlobalIndex nodes = 0;
+  Extent extent;
   int ranks = 1;
   int threads = 1;
 
   std::int64_t steps = 0;
   double time = 0;
+  Ending ending = Ending::none;
+  /// The step that the run was resumed at.
+  std::optional<std::int64_t> resumed_at;
+  /// The latest; empty if there is none.
+  std::filesystem::path checkpoint;
+  std::optional<double> steady_tolerance;
+  std::optional<double> unsteadiness;
   /// Means per solve.
   double pressure_iterations = 0;
   double velocity_iterations = 0;
+  std::optional<double> scalar_iterations;
 
   double setup_seconds = 0;
   /// Without monitors and output.
@@ -38,8 +49,7 @@ struct Summary {
   monitor::History history;
   double divergence_max = 0;
   int field_files = 0;
-  std::optional<sem::ErrorNorms> velocity_error;
-  std::optional<sem::ErrorNorms> pressure_error;
+  std::vector<NamedError> errors;
 };
 
 std::string to_json(const Summary& summary);

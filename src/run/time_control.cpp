@@ -43,9 +43,13 @@ bool reaches_multiple(const Clock& clock, double interval) {
 
 bool finished(const cases::TimeSettings& settings, const Clock& clock) {
   if (!settings.end) return clock.steps >= settings.steps;
-  // Counting steps keeps the round-off of a long sum out of it.
-  if (settings.step) return static_cast<double>(clock.steps) >= steps_to_cover(*settings.end, *settings.step);
-  return *settings.end - clock.time <= slack * clock.last_step;
+  if (!settings.step) return *settings.end - clock.time <= slack * clock.last_step;
+  // Counting steps keeps the round-off of a long sum out of it, but a resumed run may have had other steps before.
+  const auto steps = static_cast<double>(clock.steps);
+  const double round_off = steps * std::numeric_limits<double>::epsilon() * clock.time;
+  if (std::abs(clock.time - steps * *settings.step) <= round_off)
+    return steps >= steps_to_cover(*settings.end, *settings.step);
+  return *settings.end - clock.time <= std::clamp(round_off, slack * *settings.step, *settings.step / 2);
 }
 
 double steps_left(const cases::TimeSettings& settings, const Clock& clock) {
@@ -71,6 +75,11 @@ bool fields_due(const cases::OutputSettings& settings, const Clock& clock, bool 
   if (settings.fields_every_time && (clock.steps == 0 || reaches_multiple(clock, *settings.fields_every_time)))
     return true;
   return is_last;
+}
+
+bool checkpoint_due(const cases::CheckpointSettings& settings, const Clock& clock) {
+  return (settings.every_steps && clock.steps % *settings.every_steps == 0) ||
+         (settings.every_time && reaches_multiple(clock, *settings.every_time));
 }
 
 bool monitors_due(const cases::OutputSettings& settings, const Clock& clock, bool is_last) {

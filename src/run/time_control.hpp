@@ -25,6 +25,7 @@ double adapted_step(const cases::TimeSettings& settings, const Clock& clock, dou
 
 /// Fields are due at the end, and with an interval also at the start and on the first step to reach each multiple.
 bool fields_due(const cases::OutputSettings& settings, const Clock& clock, bool is_last);
+bool checkpoint_due(const cases::CheckpointSettings& settings, const Clock& clock);
 bool monitors_due(const cases::OutputSettings& settings, const Clock& clock, bool is_last);
 
 }  // namespace plenum::run

@@ -95,7 +95,8 @@ def test_results_are_replaced_only_when_asked_and_by_a_valid_case(ranks: int) ->
     failure("run", case, "--overwrite", *settings("boundary.top.type=wall"), ranks=ranks)
     assert contents() == before
     plenum("run", case, "--overwrite", ranks=ranks)
-    assert sorted(contents()) == ["fields.nek5000", "fields0.f00001", "monitors.csv", "notes.txt", "summary.json"]
+    plenum("run", case, "--output", "fresh", ranks=ranks)
+    assert set(contents()) == {"notes.txt", *(path.name for path in Path("fresh").iterdir())}
 
 
 def test_output_folder_that_cannot_be_made(ranks: int) -> None:

@@ -27,7 +27,7 @@ def test_version_is_printed_once() -> None:
         ("chekc a.toml", "did you mean 'check'?"),
         ("run", "CASE is required"),
         ("run absent.toml", "absent.toml: No such file"),
-        ("run channel.toml --resume", "not available yet"),
+        ("run channel.toml --resume --overwrite", "excludes"),
         ("check channel.toml --set time.end", "key=value"),
         ("check channel.toml --set fluid.force=[log(y),0]", "not finite"),
         ("mesh info absent.re2", "absent.re2"),

@@ -8,12 +8,13 @@ from program import CASES, plenum, report, settings, write_case
 from pymech.neksuite import readnek
 
 FIRST = "out/fields0.f00001"
+NEK = "output.format=nek"
 
 
 @pytest.mark.parametrize("ranks", [1, 3])
 @pytest.mark.parametrize(("precision", "tolerance"), [("float32", 1e-6), ("float64", 1e-12)])
 def test_two_dimensions(ranks: int, precision: str, tolerance: float) -> None:
-    changes = settings("time.steps=0", "initial.pressure=y", f"output.precision={precision}")
+    changes = settings("time.steps=0", "initial.pressure=y", f"output.precision={precision}", NEK)
     plenum("run", write_case(), *changes, "--output", "out", ranks=ranks)
     field = readnek(FIRST)
     assert (field.ndim, field.nel, list(field.lr1), field.wdsz) == (2, 6, [5, 5, 1], int(precision[5:]) // 8)
@@ -27,7 +28,7 @@ def test_two_dimensions(ranks: int, precision: str, tolerance: float) -> None:
 @pytest.mark.parametrize("ranks", [1, 3])
 @pytest.mark.parametrize("precision", ["float32", "float64"])
 def test_three_dimensions_with_ranges(ranks: int, precision: str) -> None:
-    changes = settings("parameters.n=2", "time.steps=2", "time.step=0.01", f"output.precision={precision}")
+    changes = settings("parameters.n=2", "time.steps=2", "time.step=0.01", f"output.precision={precision}", NEK)
     changes += settings("exact.velocity=[sin(x)*cos(y)*cos(z), -cos(x)*sin(y)*cos(z), 0]")
     summary = report("run", CASES / "taylor_green", *changes, "--output", "out", ranks=ranks)
     field = readnek(FIRST)
@@ -47,7 +48,7 @@ def test_three_dimensions_with_ranges(ranks: int, precision: str) -> None:
 
 
 def test_the_metafile_leads_to_every_field() -> None:
-    plenum("run", write_case(), *settings("time.end=0.07", "output.fields_every_time=0.03"), "--output", "out")
+    plenum("run", write_case(), *settings("time.end=0.07", "output.fields_every_time=0.03", NEK), "--output", "out")
     meta = dict(line.split(": ") for line in Path("out/fields.nek5000").read_text().splitlines())
     numbers = np.arange(int(meta["numtimesteps"])) + int(meta["firsttimestep"])
     fields = [readnek("out/" + meta["filetemplate"] % (0, number)) for number in numbers]

@@ -22,7 +22,9 @@ def test_laminar_pipe_gives_f_re_of_64() -> None:
 
 
 def test_ranks_and_threads_agree_to_the_solver_tolerance() -> None:
-    changes = settings("mesh.pipe.elements_along=3", "time.steps=6", "output.fields_every_time=100")
+    changes = settings(
+        "mesh.pipe.elements_along=3", "time.steps=6", "output.fields_every_time=100", "output.format=nek"
+    )
     changes += settings("solver.pressure_tolerance=1e-8", "solver.velocity_tolerance=1e-8")
 
     def last_velocity(ranks: int, threads: int) -> np.ndarray:

@@ -1,14 +1,10 @@
 // That other programs read the field files is tested in tests/app.
-#include <gmock/gmock.h>
-#include <sys/resource.h>
-
-#include <csignal>
-#include <fstream>
-#include <plenum/core/errors.hpp>
 #include <plenum/mesh/build.hpp>
 #include <plenum/output/csv_file.hpp>
 #include <plenum/output/field_series.hpp>
-#include <set>
+#include <plenum/output/nek_field.hpp>
+
+#include "folder_test.hpp"
 
 namespace plenum::output {
 namespace {
@@ -18,108 +14,121 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::ThrowsMessage;
 
-std::string contents(const fs::path& path) {
-  std::ostringstream text;
-  text << std::ifstream(path, std::ios::binary).rdbuf();
-  return text.str();
-}
-
-class Output : public testing::Test {
+class Output : public FolderTest {
  protected:
-  void SetUp() override {
-    std::string name = testing::TempDir() + "plenum-XXXXXX";
-    ASSERT_TRUE(world.rank() > 0 || mkdtemp(name.data()) != nullptr);
-    world.broadcast(name, 0);
-    path = name;
-  }
-
-  void TearDown() override {
-    world.barrier();
-    if (world.rank() == 0) fs::remove_all(path);
-  }
-
-  /// Collective, so that no rank changes the folder while another looks.
-  [[nodiscard]] std::set<std::string> files() const {
-    std::set<std::string> names;
-    for (const fs::directory_entry& entry : fs::directory_iterator(path)) names.insert(entry.path().filename());
-    world.barrier();
-    return names;
-  }
-
   /// Two cubes of order 3, so that one of three ranks has none.
-  [[nodiscard]] mesh::Mesh two_cubes() const {
-    return mesh::build_mesh(world, {mesh::BoxSettings{{0, 0, 0}, {2, 1, 1}, {2, 1, 1}, {}, {}}, 3, {}, {}});
+  [[nodiscard]] physics::PatchGrid two_cubes() const {
+    mesh::MeshSettings settings;
+    settings.source = mesh::BoxSettings{{0, 0, 0}, {2, 1, 1}, {2, 1, 1}, {}, {}};
+    settings.order = 3;
+    const mesh::Mesh mesh = mesh::build_mesh(world, settings);
+    return {3, 3, 3, mesh.element_numbers, mesh.coordinates};
   }
 
-  static Snapshot uniform_flow(const mesh::Mesh& mesh) {
-    const std::vector<double> ones(mesh.elements() * mesh.nodes_per_element(), 1.0);
-    return {12, 0.5, {ones, ones, ones}, ones};
+  static Fields uniform_flow(const physics::PatchGrid& grid) {
+    const auto ones = [size = grid.coordinates.size() / 3](int /*component*/) {
+      return std::vector<double>(size, 1.0);
+    };
+    return {{"velocity", 3, ones}, {"pressure", 1, ones}};
   }
 
-  const Communicator world = Communicator::world();
-  fs::path path;
+  void make_files(const std::vector<std::string>& names) const {
+    for (const std::string& name : names) write_text(world, path / name, "old");
+  }
 };
 
 TEST_F(Output, ASeriesHasNeksNamesHeaderAndSize) {
-  const mesh::Mesh mesh = two_cubes();
-  const ResultsFolder folder(world, path, false);
-  FieldSeries series(world, folder, mesh, Precision::float32);
-  series.append(uniform_flow(mesh));
-  series.append(uniform_flow(mesh));
+  const physics::PatchGrid grid = two_cubes();
+  const ResultsFolder folder(world, path, EarlierRun::refuse);
+  FieldSeries series(world, folder, FieldFormat::nek, Precision::float32);
+  series.append(grid, uniform_flow(grid), {0, 0});
+  series.append(grid, uniform_flow(grid), {12, 0.5});
   EXPECT_THAT(files(), ElementsAre("fields.nek5000", "fields0.f00001", "fields0.f00002"));
-  EXPECT_EQ(contents(folder.metafile()), "filetemplate: fields%01d.f%05d\nfirsttimestep: 1\nnumtimesteps: 2\n");
-  const std::string field = contents(folder.field(2));
+  EXPECT_EQ(contents("fields.nek5000"), "filetemplate: fields%01d.f%05d\nfirsttimestep: 1\nnumtimesteps: 2\n");
+  const std::string field = contents("fields0.f00002");
   EXPECT_THAT(field, testing::StartsWith(
                          "#std 4  4  4  4          2          2  5.0000000000000E-01        12      0      1 XUP  "));
   EXPECT_EQ(field.size(), 136U + 4 * 2 + 7 * 2 * 64 * 4 + 8 * 7 * 2);
 }
 
-TEST_F(Output, AFailedWriteIsReportedOnEveryRankAndPublishesNothing) {
-  const mesh::Mesh mesh = two_cubes();
-  rlimit usual{};
-  getrlimit(RLIMIT_FSIZE, &usual);
-  const rlimit small{1000, usual.rlim_max};
-  std::signal(SIGXFSZ, SIG_IGN);
-  std::string message;
-  setrlimit(RLIMIT_FSIZE, &small);
-  try {
-    write_nek_field(world, path / "field", mesh, uniform_flow(mesh), Precision::float64);
-  } catch (const ComputationError& error) {
-    message = error.what();
-  }
-  setrlimit(RLIMIT_FSIZE, &usual);
-  EXPECT_THAT(message, HasSubstr("field: File too large"));
-  EXPECT_FALSE(fs::exists(path / "field"));
+TEST_F(Output, AFailedWriteIsReportedOnEveryRankAndLeavesNothing) {
+  const physics::PatchGrid grid = two_cubes();
+  const auto write = [&] { write_nek_field(world, path / "field", grid, uniform_flow(grid), {}, Precision::float64); };
+  EXPECT_THAT(error_with_room_for(1000, write), HasSubstr("field: File too large"));
+  EXPECT_TRUE(files().empty());
 }
 
 TEST_F(Output, CsvRowsAreExactAndOnDiskAtOnce) {
   CsvFile table(world, path / "table.csv");
   table.append({{"step", 0}, {"value", 0.1}});
   table.append({{"step", 12345678}, {"value", 1.0 / 3}});
-  EXPECT_EQ(contents(path / "table.csv"), "step,value\n0,0.1\n12345678,0.3333333333333333\n");
+  EXPECT_EQ(contents("table.csv"), "step,value\n0,0.1\n12345678,0.3333333333333333\n");
+}
+
+TEST_F(Output, AResumedCsvIsCutBackAndCanChangeItsColumns) {
+  write_text(world, path / "table.csv", "\xEF\xBB\xBFstep,a\r\n0,5\r\n\r\n1,6\r\n2,7\r\n3,");
+  CsvFile table(world, path / "table.csv");
+  table.keep(2);
+  table.append({{"step", 2}, {"a", 8}});
+  table.append({{"b", 9}, {"step", 3}});
+  EXPECT_EQ(contents("table.csv"), "step,a,b\n0,5,nan\n1,6,nan\n2,8,nan\n3,nan,9\n");
+  EXPECT_EQ(table.rows(), 4);
+}
+
+TEST_F(Output, AResumedCsvMayBeShortOrGone) {
+  write_text(world, path / "short.csv", "step\n0\n1");
+  for (const auto& [name, expected] : {std::pair{"short.csv", "step\n0\n7\n"}, std::pair{"gone.csv", "step\n7\n"}}) {
+    CsvFile table(world, path / name);
+    table.keep(5);
+    table.append({{"step", 7}});
+    EXPECT_EQ(contents(name), expected);
+  }
 }
 
 TEST_F(Output, OverwritingRemovesOnlyOurFilesAndOnlyWhenClaimed) {
-  on_first_rank(world, [&] {
-    for (const char* name : {"summary.json", "monitors.csv", "fields.nek5000", "fields0.f00007",
-                             "fields0.f00008.partial", "fields0.f00007.bak", "notes.txt", "pipe0.f00001"}) {
-      std::ofstream(path / name) << "old";
-    }
-  });
-  EXPECT_THAT([&] { ResultsFolder(world, path, false); }, ThrowsMessage<InputError>(HasSubstr("--overwrite")));
-  const ResultsFolder folder(world, path, true);
-  EXPECT_EQ(files().size(), 8U);
-  folder.claim();
-  EXPECT_THAT(files(), ElementsAre("fields0.f00007.bak", "notes.txt", "pipe0.f00001"));
-  EXPECT_NO_THROW(ResultsFolder(world, path, false).claim());
+  make_files({"summary.json", "monitors.csv", "fields.nek5000", "fields0.f00007", "fields0.f00008.partial",
+              "fields.xdmf", "fields_00003.h5", "grid_0123456789abcdef.h5", "checkpoint_00000100.h5",
+              "checkpoint_100.h5", "fields0.f00007.bak", "notes.txt", "pipe0.f00001"});
+  EXPECT_THAT([&] { ResultsFolder(world, path, EarlierRun::refuse); },
+              ThrowsMessage<InputError>(HasSubstr("--overwrite")));
+  ResultsFolder folder(world, path, EarlierRun::overwrite);
+  EXPECT_EQ(files().size(), 13U);
+  folder.claim(false);
+  EXPECT_THAT(files(), ElementsAre("checkpoint_100.h5", "fields0.f00007.bak", "notes.txt", "pipe0.f00001"));
 }
 
 TEST_F(Output, ResultsThatAppearDuringSetUpAreKept) {
-  const ResultsFolder folder(world, path, false);
+  ResultsFolder folder(world, path, EarlierRun::refuse);
   folder.write_summary("{}");
-  EXPECT_THROW(folder.claim(), InputError);
-  EXPECT_THAT([&] { ResultsFolder(world, path / "summary.json", true); },
+  EXPECT_THROW(folder.claim(true), InputError);
+  EXPECT_THAT([&] { ResultsFolder(world, path / "summary.json", EarlierRun::overwrite); },
               ThrowsMessage<InputError>(HasSubstr("Not a directory")));
+}
+
+TEST_F(Output, OneRunAtATimeUsesAFolder) {
+  const ResultsFolder first(world, path, EarlierRun::refuse);
+  EXPECT_THAT([&] { ResultsFolder(world, path, EarlierRun::resume); },
+              ThrowsMessage<InputError>(HasSubstr("another run")));
+}
+
+TEST_F(Output, ResumingStartsAgainOnlyBeforeTheFirstCheckpoint) {
+  ResultsFolder(world, path, EarlierRun::resume).claim(true);
+  make_files({"monitors.csv"});
+  {
+    ResultsFolder again(world, path, EarlierRun::resume);
+    EXPECT_FALSE(again.resume_from());
+    again.claim(true);
+    EXPECT_THAT(files(), ElementsAre("checkpoint.pending"));
+    make_files({"monitors.csv", "checkpoint_00000009.h5", "checkpoint_99999999.h5", "checkpoint_100000000.h5"});
+    again.keep_last_checkpoints(2);
+  }
+  EXPECT_THAT(files(), ElementsAre("checkpoint_100000000.h5", "checkpoint_99999999.h5", "monitors.csv"));
+  EXPECT_EQ(ResultsFolder(world, path, EarlierRun::resume).resume_from(), path / "checkpoint_100000000.h5");
+  on_first_rank(world, [&] {
+    for (const char* name : {"checkpoint_100000000.h5", "checkpoint_99999999.h5"}) fs::remove(path / name);
+  });
+  EXPECT_THAT([&] { ResultsFolder(world, path, EarlierRun::resume); },
+              ThrowsMessage<InputError>(HasSubstr("no checkpoint")));
 }
 
 }  // namespace
