@@ -4,8 +4,7 @@
 #include <gtest/gtest.h>
 
 #include <plenum/monitor/observer.hpp>
-#include <plenum/run/check.hpp>
-#include <plenum/sem/flow_solver.hpp>
+#include <plenum/run/simulation.hpp>
 
 namespace plenum::monitor::test {
 
@@ -16,9 +15,9 @@ class Watched : private Publisher {
  public:
   explicit Watched(const std::string& text, const std::vector<std::string>& overrides = {})
       : study_(cases::parse_case(text + "\n[time]\nsteps = 0\n", "watched.toml", overrides)),
-        checked_(run::check_case(Communicator::world(), study_)),
-        solver(Communicator::world(), checked_.mesh, checked_.flow, timers_),
-        observer(Communicator::world(), solver, checked_.mesh.boundary_names, study_.observation) {}
+        simulation_(run::check_case(Communicator::world(), study_)),
+        solver(simulation_->start(timers_, nullptr)),
+        observer(Communicator::world(), solver, simulation_->boundary_names(), study_.observation) {}
 
   Watched& advance(int steps, double step) {
     for (int k = 0; k < steps; ++k) {
@@ -60,12 +59,12 @@ class Watched : private Publisher {
   }
 
   cases::Case study_;
-  run::CheckedCase checked_;
   Timers timers_;
+  std::unique_ptr<run::Simulation> simulation_;
   std::map<std::string, Columns> files_;
 
  public:
-  sem::FlowSolver solver;
+  physics::Flow& solver;
   Observer observer;
 };
 
