@@ -12,7 +12,7 @@ Report check_command(const Communicator& comm, const CaseArguments& arguments) {
   const cases::Case study = cases::read_case(comm, arguments.path, arguments.overrides);
   const std::unique_ptr<run::Simulation> simulation = run::check_case(comm, study);
   const run::Extent extent = simulation->extent();
-  const std::int64_t memory = run::predicted_memory_bytes(comm, *simulation);
+  const std::int64_t memory = run::predicted_memory_bytes(comm, study, *simulation);
   Json json{{"case", study.name}, {"dimension", extent.dimension}};
   for (const auto& [name, count] : run::counts_of(extent)) json[name] = count;
   json["predicted_memory_bytes"] = memory;

@@ -142,6 +142,18 @@ CLI::App* add_bench(CLI::App& program, std::string& name) {
   return command;
 }
 
+CLI::App* add_plot(CLI::App& program, PlotArguments& arguments) {
+  CLI::App* command =
+      add_command(program, "plot", "Draw a finished or running case", "plenum plot pipe.out --slice z=1.5");
+  command->add_option("DIR", arguments.folder, "The folder of its results")->required()->type_name("");
+  command
+      ->add_option("--slice", arguments.slices,
+                   "Where to cut the fields; may be repeated (default: through the middle)")
+      ->type_name("AXIS=LEVEL")
+      ->allow_extra_args(false);
+  return command;
+}
+
 [[noreturn]] void fail_usage(const CLI::App& program, const std::string& problem) {
   const CLI::App* command = &program;
   std::string typed = program.get_name();
@@ -168,6 +180,7 @@ Report execute(const Communicator& comm, int argc, const char* const* argv, std:
   PartitionArguments partition_arguments;
   SolveArguments solve_arguments;
   std::string benchmark;
+  PlotArguments plot_arguments;
 
   CLI::App program("Plenum: incompressible flow by spectral elements", "plenum");
   program.require_subcommand(0, 1);
@@ -179,6 +192,7 @@ Report execute(const Communicator& comm, int argc, const char* const* argv, std:
   const CLI::App* partition = add_partition(program, partition_arguments);
   const CLI::App* solve = add_solve(program, solve_arguments);
   const CLI::App* bench = add_bench(program, benchmark);
+  const CLI::App* plot = add_plot(program, plot_arguments);
   try {
     program.parse(argc, argv);
   } catch (const CLI::CallForHelp&) {
@@ -197,7 +211,9 @@ Report execute(const Communicator& comm, int argc, const char* const* argv, std:
   if (partition->parsed()) return partition_command(comm, partition_arguments);
   if (solve->parsed()) return solve_command(comm, solve_arguments);
   if (bench->parsed()) return bench_command(comm, benchmark);
-  fail_usage(program, "give a subcommand: run, check, mesh info, mesh make, mesh convert, partition, solve or bench");
+  if (plot->parsed()) return plot_command(comm, plot_arguments);
+  fail_usage(program,
+             "give a subcommand: run, check, mesh info, mesh make, mesh convert, partition, solve, bench or plot");
 }
 
 }  // namespace plenum::app

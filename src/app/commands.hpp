@@ -50,6 +50,12 @@ struct SolveArguments {
   sparse::Settings settings;
 };
 
+struct PlotArguments {
+  std::string folder;
+  /// Each as "z=0.5".
+  std::vector<std::string> slices;
+};
+
 Report run_command(const Communicator& comm, const RunArguments& arguments, std::FILE* progress);
 Report check_command(const Communicator& comm, const CaseArguments& arguments);
 Report mesh_info_command(const Communicator& comm, const MeshArguments& arguments);
@@ -57,6 +63,7 @@ Report mesh_write_command(const Communicator& comm, const MeshArguments& argumen
 Report partition_command(const Communicator& comm, const PartitionArguments& arguments);
 Report solve_command(const Communicator& comm, const SolveArguments& arguments);
 Report bench_command(const Communicator& comm, const std::string& name);
+Report plot_command(const Communicator& comm, const PlotArguments& arguments);
 Report version_command();
 
 /// Parses the command line and does what it says. Bad usage is an InputError.

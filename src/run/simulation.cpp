@@ -81,9 +81,12 @@ std::unique_ptr<Simulation> check_case(const Communicator& comm, const cases::Ca
   return simulation;
 }
 
-std::int64_t predicted_memory_bytes(const Communicator& comm, const Simulation& simulation) {
+std::int64_t predicted_memory_bytes(const Communicator& comm, const cases::Case& study, const Simulation& simulation) {
   const std::int64_t program_and_mesh = peak_memory_bytes();
-  return comm.sum(program_and_mesh + simulation.predicted_bytes());
+  const Extent extent = simulation.extent();
+  const std::int64_t per_point =
+      monitor::statistics_bytes_per_point(study.observation, simulation.settings(), extent.dimension, extent.cells > 0);
+  return comm.sum(program_and_mesh + simulation.predicted_bytes()) + per_point * (extent.nodes + extent.cells);
 }
 
 }  // namespace plenum::run

@@ -45,6 +45,6 @@ class Simulation {
 std::unique_ptr<Simulation> check_case(const Communicator& comm, const cases::Case& study);
 
 /// An upper estimate for a run on these ranks, summed over them. Collective.
-std::int64_t predicted_memory_bytes(const Communicator& comm, const Simulation& simulation);
+std::int64_t predicted_memory_bytes(const Communicator& comm, const cases::Case& study, const Simulation& simulation);
 
 }  // namespace plenum::run

@@ -21,6 +21,13 @@ def test_laminar_pipe_gives_f_re_of_64() -> None:
     assert friction_factor * bulk * diameter / viscosity == pytest.approx(64, abs=1e-3)
 
 
+def test_steady_cylinder_is_within_the_bounds_of_schaefer_and_turek() -> None:
+    monitors = report("run", CASES / "cylinder_steady", *settings("mesh.order=5"))["monitors"]
+    assert 5.57 < monitors["cylinder_drag"] < 5.59
+    assert 0.0104 < monitors["cylinder_lift"] < 0.0110
+    assert 0.1172 < monitors["pressure_drop"] < 0.1176
+
+
 def test_ranks_and_threads_agree_to_the_solver_tolerance() -> None:
     changes = settings(
         "mesh.pipe.elements_along=3", "time.steps=6", "output.fields_every_time=100", "output.format=nek"

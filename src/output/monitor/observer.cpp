@@ -32,7 +32,24 @@ void check_monitor(const MonitorSettings& settings, const physics::FlowSettings&
   }
 }
 
+// The moments of the fields take several times the memory of the Cartesian solver.
+bool keeps_fields(const physics::StatisticsSettings& statistics, bool is_cartesian) {
+  return statistics.fields.value_or(!is_cartesian || statistics.profiles.empty());
+}
+
 }  // namespace
+
+std::int64_t statistics_bytes_per_point(const physics::Observation& observation, const physics::FlowSettings& flow,
+                                        int dimension, bool is_cartesian) {
+  if (!observation.statistics) return 0;
+  const Moments moments(solved_variables(flow, dimension));
+  // Sums and batches, and the copies that go into a file.
+  const int fields =
+      keeps_fields(*observation.statistics, is_cartesian) ? moments.channels() + 3 * moments.size() + 12 : 0;
+  // Through elements, a profile has up to two sites for each node.
+  const auto profiles = static_cast<int>(is_cartesian ? 0 : 12 * observation.statistics->profiles.size());
+  return std::int64_t{sizeof(double)} * (fields + profiles);
+}
 
 void check_observation(const physics::Observation& observation, const physics::FlowSettings& flow, int dimension,
                        const std::vector<std::string>& boundary_names) {
@@ -99,10 +116,8 @@ void Observer::add_wall_maps() {
 void Observer::add_statistics() {
   for (const physics::ProfileSettings& settings : statistics_->profiles)
     averages_.push_back(profile(survey_, settings));
-  // The moments of a field take several times the memory of the Cartesian solver.
   const bool is_cartesian = std::holds_alternative<physics::RectilinearGrid>(survey_.sampler().volume_placement().grid);
-  if (statistics_->fields.value_or(!is_cartesian || statistics_->profiles.empty()))
-    averages_.push_back(mean_fields(survey_));
+  if (keeps_fields(*statistics_, is_cartesian)) averages_.push_back(mean_fields(survey_));
   // A sample of no duration changes no sum, and sizes the scratch before the first step.
   for (const auto& average : averages_) average->sample(0);
 }

@@ -16,6 +16,10 @@ struct MonitorReadings {
 void check_observation(const physics::Observation& observation, const physics::FlowSettings& flow, int dimension,
                        const std::vector<std::string>& boundary_names);
 
+/// An upper estimate of the memory that statistics take, for each node or cell of the grid.
+std::int64_t statistics_bytes_per_point(const physics::Observation& observation, const physics::FlowSettings& flow,
+                                        int dimension, bool is_cartesian);
+
 /// Every call is collective, and none changes the flow.
 class Observer {
  public:
