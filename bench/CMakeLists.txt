@@ -16,8 +16,9 @@ if(PLENUM_LIBXSMM_INCLUDE AND PLENUM_LIBXSMM AND PLENUM_LIBXSMM_NOBLAS)
   target_compile_definitions(plenum_bench PRIVATE PLENUM_HAVE_LIBXSMM)
   target_include_directories(plenum_bench SYSTEM PRIVATE ${PLENUM_LIBXSMM_INCLUDE})
   # xsmmnoblas stands in for the BLAS calls that libxsmm falls back on, which its JIT kernels never make.
-  # A program that needs the real dgemm_ must link its BLAS before these.
-  target_link_libraries(plenum_bench PRIVATE ${PLENUM_LIBXSMM} ${PLENUM_LIBXSMM_NOBLAS} Threads::Threads)
+  # Its empty dgemm_ must never meet Kokkos Kernels, so the real BLAS takes its place where that has one.
+  target_link_libraries(plenum_bench PRIVATE
+    ${PLENUM_LIBXSMM} $<IF:$<TARGET_EXISTS:Kokkos::BLAS>,Kokkos::BLAS,${PLENUM_LIBXSMM_NOBLAS}> Threads::Threads)
 endif()
 
 find_library(PLENUM_OPENBLAS openblas)

@@ -1,6 +1,5 @@
 #include <dlfcn.h>
 
-#include <cstdlib>
 #include <plenum/bench/openblas.hpp>
 
 namespace plenum::bench {
@@ -8,8 +7,6 @@ namespace {
 
 void* load_library() {
 #ifdef PLENUM_OPENBLAS_FILE
-  // OpenBLAS starts its threads as it loads, and only the environment can tell it not to.
-  setenv("OPENBLAS_NUM_THREADS", "1", 1);
   return dlopen(PLENUM_OPENBLAS_FILE, RTLD_NOW | RTLD_LOCAL);
 #else
   return nullptr;
@@ -25,6 +22,7 @@ Function find(void* library, const char* name) {
 
 OpenBlas::OpenBlas() : library_(load_library()) {
   if (!available()) return;
+  find<void (*)(int)>(library_, "openblas_set_num_threads")(1);
   sgemm_ = find<Gemm<float>>(library_, "cblas_sgemm");
   dgemm_ = find<Gemm<double>>(library_, "cblas_dgemm");
   if (sgemm_ == nullptr || dgemm_ == nullptr) library_ = nullptr;

@@ -1,4 +1,4 @@
-// OpenBLAS as a second baseline. It is loaded on demand, since linking it would start its threads in every run.
+// OpenBLAS as a second baseline. It is loaded by name, since the BLAS that the program links may be another.
 #pragma once
 #include <string>
 

@@ -7,7 +7,7 @@ namespace plenum::poisson {
 /// What is done along one axis. Two axes are transformed, and tridiagonal systems are solved along the third.
 enum class Method {
   automatic,
-  product,          ///< transform by Plenum's own matrix product, in cache; CPU only
+  product,          ///< transform by Plenum's own matrix product, which a CPU does in cache
   gemm,             ///< transform by Kokkos Kernels, which calls BLAS or cuBLAS
   fft,              ///< transform by FFTW or cuFFT; uniform axes only
   thomas,           ///< tridiagonal solve, one thread or SIMD lane per line

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdlib>
+#include <plenum/core/all_to_all.hpp>
 #include <plenum/core/errors.hpp>
 #include <plenum/core/exchange_plan.hpp>
 #include <plenum/core/transport.hpp>
@@ -199,5 +200,29 @@ void ExchangePlan::start(const void* send, void* receive, std::size_t item_bytes
 void ExchangePlan::finish() const {
   MPI_Waitall(static_cast<int>(requests_->pending.size()), requests_->pending.data(), MPI_STATUSES_IGNORE);
 }
+
+struct AllToAll::Request {
+  std::vector<int> send_counts, send_starts{0}, receive_counts, receive_starts{0};
+  MPI_Request pending = MPI_REQUEST_NULL;
+};
+
+AllToAll::AllToAll(Communicator comm, const std::vector<ExchangePlan::Neighbour>& ranks)
+    : comm_(std::move(comm)), request_(std::make_shared<Request>()) {
+  for (const ExchangePlan::Neighbour& rank : ranks) {
+    request_->send_counts.push_back(rank.send_count);
+    request_->send_starts.push_back(request_->send_starts.back() + rank.send_count);
+    request_->receive_counts.push_back(rank.receive_count);
+    request_->receive_starts.push_back(request_->receive_starts.back() + rank.receive_count);
+  }
+}
+
+void AllToAll::start(const double* send, double* receive) const {
+  Request& request = *request_;
+  MPI_Ialltoallv(send, request.send_counts.data(), request.send_starts.data(), MPI_DOUBLE, receive,
+                 request.receive_counts.data(), request.receive_starts.data(), MPI_DOUBLE,
+                 MPI_Comm_f2c(comm_.fortran_handle()), &request.pending);
+}
+
+void AllToAll::finish() const { MPI_Wait(&request_->pending, MPI_STATUS_IGNORE); }
 
 }  // namespace plenum

@@ -1,5 +1,6 @@
 // The message layer of a build without MPI: one rank, which has no neighbours.
 #include <cstdlib>
+#include <plenum/core/all_to_all.hpp>
 #include <plenum/core/errors.hpp>
 #include <plenum/core/exchange_plan.hpp>
 #include <plenum/core/transport.hpp>
@@ -35,5 +36,9 @@ ExchangePlan::ExchangePlan(Communicator comm, std::vector<Neighbour> neighbours)
     : comm_(std::move(comm)), neighbours_(std::move(neighbours)) {}
 void ExchangePlan::start(const void* /*send*/, void* /*receive*/, std::size_t /*item_bytes*/) const {}
 void ExchangePlan::finish() const {}
+
+AllToAll::AllToAll(Communicator comm, const std::vector<ExchangePlan::Neighbour>& /*ranks*/) : comm_(std::move(comm)) {}
+void AllToAll::start(const double* /*send*/, double* /*receive*/) const {}
+void AllToAll::finish() const {}
 
 }  // namespace plenum

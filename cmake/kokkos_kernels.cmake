@@ -1,0 +1,12 @@
+# Finds Kokkos Kernels, for the Poisson solver's GEMM. The one that scripts/setup built suits only the Kokkos beside it.
+set(kernels_hint)
+cmake_path(IS_PREFIX PLENUM_CACHE "${Kokkos_DIR}" NORMALIZE kokkos_is_ours)
+if(kokkos_is_ours)
+  set(kernels_hint HINTS ${PLENUM_CACHE}/kokkos-kernels-${PLENUM_BACKEND})
+endif()
+find_package(KokkosKernels QUIET ${kernels_hint})
+if(KokkosKernels_FOUND)
+  message(STATUS "Kokkos Kernels: ${KokkosKernels_DIR}")
+else()
+  message(STATUS "Kokkos Kernels: not found, so the Poisson solver has no gemm method")
+endif()

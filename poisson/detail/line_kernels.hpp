@@ -1,0 +1,53 @@
+// Kernels for the tridiagonal systems, one for each pair of modes:
+//   links[k] (u[k] - u[k-1]) + links[k+1] (u[k] - u[k+1]) + sigma masses[k] u[k] = -scale masses[k] f[k].
+// They carry each row's excess of diagonal over off-diagonal entries, so that no pivot comes from a subtraction.
+#pragma once
+#include <plenum/poisson/detail/rows.hpp>
+
+namespace plenum::poisson::detail {
+
+/// A rank's part of all lines. Line (lane, sheet) has the number lane + lanes * sheet.
+struct LineSet {
+  double* data;
+  int length;
+  int lanes;
+  int sheets;
+  Index along;
+  Index across;
+  Index between_sheets;
+  const double* masses;
+  const double* links;
+  const double* lane_eigenvalues;
+  const double* sheet_eigenvalues;
+  double shift;
+  double scale;
+  /// Stands in for a sigma of 0. It keeps a singular line finite; SingularLine replaces the result.
+  double least_sigma;
+
+  [[nodiscard]] KOKKOS_FUNCTION Index count() const { return Index{lanes} * sheets; }
+  [[nodiscard]] KOKKOS_FUNCTION double* line(int lane, int sheet) const {
+    return data + lane * across + sheet * between_sheets;
+  }
+  [[nodiscard]] KOKKOS_FUNCTION double sigma(int lane, int sheet) const {
+    const double sum = lane_eigenvalues[lane] + (sheet_eigenvalues[sheet] + shift);
+    return sum == 0 ? least_sigma : sum;
+  }
+};
+
+/// When lines span ranks or close on themselves, each rank's last node is a joint. Eliminating the nodes between two
+/// joints leaves these for each line.
+enum Summary { joint_link, lower_excess, lower_source, upper_excess, upper_source, summary_size };
+
+/// Sets summaries[summary * lines.count() + line].
+void summarise(const LineSet& lines, double* summaries);
+
+/// Solves for the joints of the lines along x of `summaries`, whose y is the Summary and whose z is the rank. `values`
+/// gets the joint below each rank's part at y = 0, and its own at y = 1.
+void solve_joints(const Block& summaries, bool ring, const Block& values);
+
+/// Overwrites f with u. `joints` is null if the lines are whole, and else holds all lower and then all upper joints.
+void thomas(const LineSet& lines, const double* joints, double* scratch);
+Index thomas_scratch_size(int length, int lanes, int sheets);
+void cyclic_reduction(const LineSet& lines, const double* joints);
+
+}  // namespace plenum::poisson::detail

@@ -1,0 +1,45 @@
+// The solves along the axis that is not transformed, with the lines whole or spread over ranks.
+#pragma once
+#include <plenum/poisson/detail/line_kernels.hpp>
+#include <plenum/poisson/detail/transpose.hpp>
+
+namespace plenum::poisson::detail {
+
+/// What a rank holds when it comes to the solves: modes along two axes, and nodes along `axis`.
+struct Modes {
+  int axis;
+  std::array<Range, 3> ranges;
+  /// Those of the modes in `ranges`.
+  std::array<std::vector<double>, 3> eigenvalues;
+};
+
+class Tridiagonal {
+ public:
+  /// `sharers` are the ranks that hold parts of the same lines, in order; it is null if the lines are whole.
+  Tridiagonal(const Communicator* sharers, const Chain& chain, const Modes& modes, const Plan& plan);
+
+  void solve(const Block& block, double shift, double scale) const;
+
+ private:
+  void find_joints(const LineSet& lines) const;
+
+  int axis_;
+  int lane_axis_;
+  bool ring_;
+  bool by_thomas_;
+  double least_sigma_;
+  /// The link to the upper wall, where the last joint is beside it.
+  double wall_link_ = 0;
+  Array<double> masses_;
+  Array<double> links_;
+  std::array<Array<double>, 3> eigenvalues_;
+  Array<double> scratch_;
+  bool jointed_;
+  Storage summaries_;
+  Storage joints_;
+  /// Each rank solves for the joints of a share of the lines.
+  std::optional<Transpose> collect_summaries_;
+  std::optional<Transpose> collect_joints_;
+};
+
+}  // namespace plenum::poisson::detail
