@@ -75,7 +75,11 @@ CLI::App* add_mesh(CLI::App& program, MeshArguments& arguments) {
   make->add_option("CASE", arguments.path, "A case file, or a folder with a case.toml")->required()->type_name("");
   convert->add_option("IN", arguments.path, "A .re2, .rea or .msh file")->required()->type_name("");
   for (CLI::App* writer : {make, convert}) {
-    writer->add_option("OUT", arguments.output, "A .re2 for Nek5000 and nekRS")->required()->type_name("");
+    writer
+        ->add_option("OUT", arguments.output,
+                     "A .re2 for Nek5000 and nekRS, or an .xdmf that shows the elements' quality")
+        ->required()
+        ->type_name("");
   }
   for (CLI::App* command : {info, make, convert}) add_mesh_options(*command, arguments);
   return group;

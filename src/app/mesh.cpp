@@ -9,12 +9,15 @@
 #include "bundle_info.hpp"
 #include "commands.hpp"
 #include "json.hpp"
+#include "mesh_picture.hpp"
 
 namespace plenum::app {
 namespace {
 
 /// The coordinates of this many nodes take 0.8 GB.
 constexpr double most_nodes_by_default = 1 << 25;
+/// A picture of this many takes 0.4 GB.
+constexpr double most_nodes_to_show = 1 << 22;
 
 std::string extension_of(const std::filesystem::path& path) {
   return expression::lower_case(path.extension().string());
@@ -24,23 +27,24 @@ std::string extension_of(const std::filesystem::path& path) {
 struct Request {
   std::optional<cases::Case> study;
   mesh::MeshSettings settings;
-  double most_nodes = most_nodes_by_default;
+  mesh::Leniency leniency;
 };
 
-Request request_of(const Communicator& comm, const MeshArguments& arguments) {
+Request request_of(const Communicator& comm, const MeshArguments& arguments, double most_nodes) {
   const std::filesystem::path path = arguments.path;
   std::error_code reported_when_read;
   Request request;
   mesh::MeshSettings& settings = request.settings;
   settings.source = mesh::FileSettings{path};
   if (comm.max(extension_of(path) == ".toml" || std::filesystem::is_directory(path, reported_when_read))) {
-    settings = request.study.emplace(cases::read_case(comm, path, arguments.overrides)).mesh;
+    settings = request.study.emplace(cases::read_case(comm, path, arguments.overrides, cases::Purpose::mesh)).mesh;
   } else if (!arguments.overrides.empty()) {
     throw InputError(fmt::format("--set changes a case, and {} is a mesh file", arguments.path));
   }
   if (arguments.order > 0) {
     settings.order = arguments.order;
-    request.most_nodes = mesh::infinity;
+  } else {
+    request.leniency.most_nodes = most_nodes;
   }
   settings.refine = arguments.refine.value_or(settings.refine);
   for (const std::string& name : arguments.solids) {
@@ -171,7 +175,7 @@ void add_records(const mesh::WrittenRe2& written, Description& to) {
 
 Description write_for_nek(const Communicator& comm, Request request, const std::filesystem::path& path) {
   request.settings.order = std::max(request.settings.order, 2);  // for the midside nodes
-  mesh::Inspection inspection = mesh::inspect_mesh(comm, request.settings, request.most_nodes);
+  mesh::Inspection inspection = mesh::inspect_mesh(comm, request.settings, request.leniency);
   std::map<std::string, mesh::NekCodes> codes;
   if (request.study) codes = cases::nek_codes(comm, *request.study, inspection.mesh);
   const mesh::WrittenRe2 written = mesh::write_re2(comm, path, request.settings, codes, inspection);
@@ -180,21 +184,46 @@ Description write_for_nek(const Communicator& comm, Request request, const std::
   return description;
 }
 
+std::string legend(const char* field, const std::vector<std::string>& names) {
+  std::string text = fmt::format("The field '{}' holds", field);
+  for (std::size_t i = 0; i < names.size(); ++i)
+    text += fmt::format("{} {} for {}", i == 0 ? "" : ",", i + 1, names[i]);
+  return names.empty() ? "" : text + ".\n";
+}
+
+Description write_for_viewers(const Communicator& comm, Request request, std::filesystem::path path) {
+  check_output(comm, path.replace_extension(".h5"), inputs_of(request));
+  request.leniency.keeps_refused = true;
+  const mesh::Inspection inspection = mesh::inspect_mesh(comm, request.settings, request.leniency);
+  const mesh::Mesh& mesh = inspection.mesh;
+  write_mesh_picture(comm, path.replace_extension(), mesh);
+  Description description = describe_mesh(comm, request, mesh);
+  description.text += "\n" + legend("boundary", mesh.boundary_names) + legend("zone", mesh.zone_names);
+  if (!inspection.refusal.empty()) {
+    description.text += fmt::format("Warning: a run refuses this mesh: {}.\n", inspection.refusal);
+    description.json["refusal"] = inspection.refusal;
+  }
+  return description;
+}
+
 }  // namespace
 
 Report mesh_info_command(const Communicator& comm, const MeshArguments& arguments) {
-  const Request request = request_of(comm, arguments);
-  return describe_mesh(comm, request, mesh::inspect_mesh(comm, request.settings, request.most_nodes).mesh).report();
+  const Request request = request_of(comm, arguments, most_nodes_by_default);
+  return describe_mesh(comm, request, mesh::inspect_mesh(comm, request.settings, request.leniency).mesh).report();
 }
 
 Report mesh_write_command(const Communicator& comm, const MeshArguments& arguments) {
   const std::filesystem::path path = arguments.output;
-  if (extension_of(path) != ".re2") {
-    throw InputError(fmt::format("cannot write {}: the name must end in .re2", arguments.output));
+  const bool for_nek = extension_of(path) == ".re2";
+  if (!for_nek && path.extension() != ".xdmf") {
+    throw InputError(fmt::format(
+        "cannot write {}: the name must end in .re2, for Nek5000 and nekRS, or in .xdmf, for ParaView and VisIt",
+        arguments.output));
   }
-  const Request request = request_of(comm, arguments);
+  const Request request = request_of(comm, arguments, for_nek ? most_nodes_by_default : most_nodes_to_show);
   check_output(comm, path, inputs_of(request));
-  Description description = write_for_nek(comm, request, path);
+  Description description = for_nek ? write_for_nek(comm, request, path) : write_for_viewers(comm, request, path);
   description.text += fmt::format("Wrote {}.\n", arguments.output);
   return description.report();
 }

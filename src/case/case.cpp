@@ -41,7 +41,8 @@ sem::VectorExpression Formula::vector() const {
   return result;
 }
 
-Case parse_case(const std::string& text, const fs::path& path, const std::vector<std::string>& overrides) {
+Case parse_case(const std::string& text, const fs::path& path, const std::vector<std::string>& overrides,
+                Purpose purpose) {
   Node root = parse_document(text, path.string());
   for (const std::string& assignment : overrides) apply_override(root, assignment);
   root.allow({"parameters", "mesh", "fluid", "initial", "boundary", "time", "checkpoint", "solver", "output", "exact",
@@ -54,12 +55,13 @@ Case parse_case(const std::string& text, const fs::path& path, const std::vector
   study.name = name_of(path);
   study.definition = definition_of(root);
   study.mesh = read_mesh(root.require("mesh"), values, path.parent_path());
-  read_fluid(root.require("fluid"), values, study);
+  const auto is_wanted = [&](const char* key) { return purpose == Purpose::run || root.find(key) != nullptr; };
+  if (is_wanted("fluid")) read_fluid(root.require("fluid"), values, study);
   if (const Node* table = root.find("initial")) study.initial = read_flow_formulas(*table, values);
   if (const Node* tables = root.find("boundary")) {
     for (const Node& table : tables->as_table()) study.boundaries.push_back(read_boundary(table, values));
   }
-  read_time(root.require("time"), values, study);
+  if (is_wanted("time")) read_time(root.require("time"), values, study);
   if (const Node* table = root.find("checkpoint")) study.checkpoint = read_checkpoint(*table, values);
   if (const Node* table = root.find("solver")) study.flow.solver = read_solver(*table, values);
   if (const Node* table = root.find("output")) study.output = read_output(*table, values);
@@ -69,7 +71,8 @@ Case parse_case(const std::string& text, const fs::path& path, const std::vector
   return study;
 }
 
-Case read_case(const Communicator& comm, const fs::path& path, const std::vector<std::string>& overrides) {
+Case read_case(const Communicator& comm, const fs::path& path, const std::vector<std::string>& overrides,
+               Purpose purpose) {
   std::string file;
   std::string text;
   comm.agree([&] {
@@ -80,7 +83,7 @@ Case read_case(const Communicator& comm, const fs::path& path, const std::vector
   });
   comm.broadcast(file, 0);
   comm.broadcast(text, 0);
-  return parse_case(text, file, overrides);
+  return parse_case(text, file, overrides, purpose);
 }
 
 }  // namespace plenum::cases

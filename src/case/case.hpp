@@ -55,14 +55,17 @@ struct Case {
 /// As a case file spells it.
 const std::string& name_of(physics::MonitorType type);
 
+/// A case that is read for its mesh alone may lack the tables that a run needs.
+enum class Purpose { run, mesh };
+
 /// Reads a case file, or the case.toml of a folder. Each override is "dotted.key=value".
 /// Collective; throws one InputError on every rank.
 Case read_case(const Communicator& comm, const std::filesystem::path& path,
-               const std::vector<std::string>& overrides = {});
+               const std::vector<std::string>& overrides = {}, Purpose purpose = Purpose::run);
 
 /// The same for text that is at hand. `path` names it in messages and anchors the paths in it.
 Case parse_case(const std::string& text, const std::filesystem::path& path,
-                const std::vector<std::string>& overrides = {});
+                const std::vector<std::string>& overrides = {}, Purpose purpose = Purpose::run);
 
 /// Gives each of the mesh's boundaries its condition, and checks that every formula suits the mesh's dimension and
 /// is finite on its nodes. Collective; throws one InputError on every rank.

@@ -4,7 +4,7 @@ plenum_add_module(mesh
           detail/partition.cpp detail/pipe.cpp detail/re2.cpp detail/re2_file.cpp detail/source.cpp detail/topology.cpp
           bundle.cpp detail/bundle_design.cpp detail/bundle_layout.cpp detail/bundle_outline.cpp
           detail/bundle_section.cpp detail/bundle_source.cpp
-          write_re2.cpp detail/file.cpp detail/flaws.cpp detail/linked_faces.cpp detail/nek_file.cpp
+          quality.cpp write_re2.cpp detail/file.cpp detail/flaws.cpp detail/linked_faces.cpp detail/nek_file.cpp
           detail/re2_output.cpp detail/refine.cpp detail/resample.cpp
           detail/gmsh.cpp detail/gmsh_file.cpp detail/gmsh_groups.cpp detail/gmsh_input.cpp detail/gmsh_nodes.cpp
           detail/gmsh_shapes.cpp detail/rea_file.cpp detail/text_lines.cpp

@@ -66,9 +66,22 @@ std::vector<Element> distribute(const Communicator& comm, Source source, const M
   return elements;
 }
 
+void join_and_check(const Communicator& comm, const MeshSettings& settings, const std::vector<Vector>& translations,
+                    std::vector<Element>& elements, Inspection& inspection) {
+  Mesh& mesh = inspection.mesh;
+  const bool transformed = !settings.transform.empty();
+  // An inverted element would also confuse the search for neighbours, so it is reported first.
+  check_jacobians(comm, mesh, transformed);
+  // The outlines keep their corners from before the transform.
+  Connection connection = connect(comm, elements, translations, settings.periodic, mesh);
+  inspection.links = std::move(connection.links);
+  find_flaws(comm, {comm, mesh.dimension, elements}, inspection.links, connection.unnamed_faces, mesh);
+  check_periodic_shapes(comm, mesh, inspection.links, transformed);
+}
+
 }  // namespace
 
-Inspection inspect_mesh(const Communicator& comm, const MeshSettings& settings, double most_nodes) {
+Inspection inspect_mesh(const Communicator& comm, const MeshSettings& settings, const Leniency& leniency) {
   if (settings.order < 1 || settings.order > max_order) {
     throw InputError(fmt::format("the order must be from 1 to {}, not {}", max_order, settings.order));
   }
@@ -80,7 +93,7 @@ Inspection inspect_mesh(const Communicator& comm, const MeshSettings& settings, 
   mesh.order = settings.order;
   mesh.global_elements = source.global_elements;
   mesh.boundary_names = source.boundary_names;
-  while (mesh.order > 2 && static_cast<double>(mesh.global_elements) * mesh.nodes_per_element() > most_nodes) {
+  while (mesh.order > 2 && static_cast<double>(mesh.global_elements) * mesh.nodes_per_element() > leniency.most_nodes) {
     mesh.order -= 2 - mesh.order % 2;
   }
   check_element_count(comm, static_cast<double>(mesh.global_elements), mesh.nodes_per_element());
@@ -88,15 +101,17 @@ Inspection inspect_mesh(const Communicator& comm, const MeshSettings& settings, 
 
   const std::vector<Vector> translations = source.translations;
   std::vector<Element> elements = distribute(comm, std::move(source), settings, mesh);
-  const bool transformed = !settings.transform.empty();
-  if (transformed) comm.agree([&] { apply_transform(settings.transform, mesh); });
-  // An inverted element would also confuse the search for neighbours, so it is reported first.
-  check_jacobians(comm, mesh, transformed);
-  // The outlines keep their corners from before the transform.
-  Connection connection = connect(comm, elements, translations, settings.periodic, mesh);
-  inspection.links = std::move(connection.links);
-  find_flaws(comm, {comm, mesh.dimension, elements}, inspection.links, connection.unnamed_faces, mesh);
-  check_periodic_shapes(comm, mesh, inspection.links, transformed);
+  if (!settings.transform.empty()) comm.agree([&] { apply_transform(settings.transform, mesh); });
+  try {
+    join_and_check(comm, settings, translations, elements, inspection);
+  } catch (const InputError& error) {
+    if (!leniency.keeps_refused) throw;
+    inspection.refusal = error.what();
+    inspection.links.clear();
+    mesh.flaws.clear();
+    mesh.boundary_names.clear();
+    mesh.face_boundaries.assign(elements.size() * mesh.faces_per_element(), no_boundary);
+  }
   return inspection;
 }
 

@@ -43,7 +43,7 @@ class Surveyor {
     for (int node = 0; node < lattice_.size(); ++node) {
       bounds_.include(nodes[node]);
       volume += volume_weights_[node] * jacobian_.determinants()[node];
-      least = std::min(least, scaled_jacobian(node));
+      least = std::min(least, jacobian_.scaled(node));
     }
     summary_.min_scaled_jacobian = std::min(summary_.min_scaled_jacobian, least);
     summary_.mean_scaled_jacobian += least / static_cast<double>(mesh_.global_elements);
@@ -87,12 +87,6 @@ class Surveyor {
   }
 
  private:
-  [[nodiscard]] double scaled_jacobian(int node) const {
-    double squares = 1;
-    for (int axis = 0; axis < 3; ++axis) squares *= dot(jacobian_.tangent(axis, node), jacobian_.tangent(axis, node));
-    return jacobian_.determinants()[node] / std::sqrt(squares);
-  }
-
   [[nodiscard]] double area(int face) const {
     double sum = 0;
     for (int at = 0; at < lattice_.face_size(); ++at) {

@@ -21,14 +21,6 @@ Record make_record(GlobalIndex element, int side, std::string_view code, const s
   return record;
 }
 
-Element outline_of(const Mesh& mesh, int e) {
-  const Lattice lattice = nodes_of(mesh);
-  Element element;
-  element.number = mesh.element_numbers[e];
-  for (int c = 0; c < 1 << mesh.dimension; ++c) element.corners[c] = element_nodes(mesh, e)[lattice.corner(c)];
-  return element;
-}
-
 class Writer {
  public:
   Writer(const Communicator& comm, Inspection& inspection)
@@ -37,7 +29,7 @@ class Writer {
     contents_.global_elements = mesh_.global_elements;
     contents_.elements.reserve(mesh_.elements());
     for (int e = 0; e < mesh_.elements(); ++e) {
-      contents_.elements.push_back({mesh_.element_numbers[e], mesh_.regions[e], outline_of(mesh_, e).corners});
+      contents_.elements.push_back({mesh_.element_numbers[e], mesh_.regions[e], corners_of(mesh_, e)});
     }
     find_partners();
   }
@@ -144,7 +136,8 @@ class Writer {
         on_boundary.emplace_back(lattice.on_face(face, at), nodes[lattice.on_face(face, at)]);
       }
     }
-    const Element element = outline_of(mesh_, e);
+    Element element;
+    element.corners = corners_of(mesh_, e);
     place_straight(element, lattice, points, nodes);
     bend(element, curves, lattice, points, nodes);
     for (const auto& [node, before] : on_boundary) {

@@ -11,6 +11,7 @@ if(CMAKE_BUILD_TYPE STREQUAL "Release" AND 7 IN_LIST PLENUM_ORDERS
 endif()
 
 list(APPEND names bundle)
+list(APPEND names gmsh mesh_writing)
 
 foreach(name IN LISTS names)
   add_test(NAME app.${name}

@@ -58,6 +58,37 @@ TEST_F(PublicMeshes, HaveTheirListedCounts) {
   }
 }
 
+TEST_F(PublicMeshes, InOtherFormatsHaveTheirListedCounts) {
+  std::vector<Listing> listings{
+      {"curved_2d/ext_cyl.rea", 1472, {{"O", 26}, {"W", 16}, {"v", 26}}},
+      {"eddy/eddy_uv.rea", 256, {}},
+      {"kovasznay/kov.rea", 8, {{"v", 8}}},
+      {"rayleigh_benard/ray_9.rea", 9, {{"W", 18}}},
+      {"gmsh/box.msh", 64, {{"1", 16}, {"2", 16}, {"3", 16}, {"4", 16}, {"5", 16}, {"6", 16}}},
+      {"gmsh/fluid_2d.msh", 15, {{"Inlet", 5}, {"Outlet", 5}, {"Symmetry", 3}, {"Wall", 3}}},
+      {"gmsh/solid_2d.msh", 3, {{"Inlet", 1}, {"Outlet", 1}, {"Outer Wall", 3}, {"Inner Wall", 3}}},
+      {"turb_pipe/turbPipe.msh", 7920, {{"inlet", 132}, {"outlet", 132}, {"wall", 1440}}}};
+  for (const std::string kind : {"8_v41", "20_v22", "20_v41", "27_v22", "27_v41", "27_v41_binary"}) {
+    listings.push_back({"gmsh/annulus_hex" + kind + ".msh",
+                        24,
+                        {{"bottom", 8}, {"top", 8}, {"inner", 12}, {"outer", 12}, {"sides", 12}}});
+  }
+  for (const auto& [name, elements, faces] : listings) {
+    const Mesh mesh = build(settings_of(FileSettings{path(name)}, 2));
+    EXPECT_EQ(mesh.global_elements, elements) << name;
+    EXPECT_EQ(face_counts(mesh), faces) << name;
+    EXPECT_TRUE(mesh.flaws.empty()) << name;
+  }
+}
+
+TEST_F(PublicMeshes, HaveTheSameShapeInEveryFormat) {
+  const auto volume = [&](const std::string& name) {
+    return summary_of(build(settings_of(FileSettings{path(name)}, 4))).volume;
+  };
+  EXPECT_NEAR(volume("turb_pipe/turbPipe.msh"), volume("turb_pipe/turbPipe.re2"), 1e-10);
+  EXPECT_NEAR(volume("curved_2d/ext_cyl.rea"), 50 * 30 - pi / 4, 1e-5);
+}
+
 TEST_F(PublicMeshes, ShareTheVerticesThatNekFound) {
   for (const std::string name : {"conj_ht_2d/conj_ht.ma2", "conj_ht_3d/conj_ht.co2", "ethier/ethier.co2",
                                  "tgv/tgv_8.ma2", "turb_pipe_periodic/turbPipe.ma2"}) {

@@ -141,11 +141,11 @@ Re2 grid(const std::vector<int>& counts) {
   return file;
 }
 
-SharedFile::SharedFile(const std::string& bytes) {
+SharedFile::SharedFile(const std::string& bytes, const std::string& extension) {
   const Communicator world = Communicator::world();
   if (world.rank() == 0) {
-    path_ = testing::TempDir() + "plenum-XXXXXX.re2";
-    close(mkstemps(path_.data(), 4));
+    path_ = testing::TempDir() + "plenum-XXXXXX" + extension;
+    close(mkstemps(path_.data(), static_cast<int>(extension.size())));
     std::ofstream(path_, std::ios::binary) << bytes;
   }
   world.broadcast(path_, 0);

@@ -46,12 +46,13 @@ Re2 grid(const std::vector<int>& counts);
 /// A file that all ranks can read, for as long as this lives.
 class SharedFile {
  public:
-  explicit SharedFile(const std::string& bytes);
+  explicit SharedFile(const std::string& bytes, const std::string& extension = ".re2");
   SharedFile(const SharedFile&) = delete;
   SharedFile& operator=(const SharedFile&) = delete;
   ~SharedFile();
 
   [[nodiscard]] MeshSettings settings(int order = 3) const;
+  [[nodiscard]] const std::string& path() const { return path_; }
 
  private:
   std::string path_;

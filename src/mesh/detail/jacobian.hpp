@@ -16,6 +16,12 @@ class Jacobian {
     const auto& along = derivatives_[axis];
     return {along[0][node], along[1][node], along[2][node]};
   }
+  /// The determinant over the product of the tangents' lengths.
+  [[nodiscard]] double scaled(int node) const {
+    double squares = 1;
+    for (int axis = 0; axis < 3; ++axis) squares *= dot(tangent(axis, node), tangent(axis, node));
+    return squares > 0 ? determinants_[node] / std::sqrt(squares) : 0;
+  }
 
  private:
   void differentiate(const double* values, int component);

@@ -26,6 +26,12 @@ Source numbered_source(const Communicator& comm, int dimension, GlobalIndex glob
   return source;
 }
 
+std::array<Vector, 8> corners_of(const Mesh& mesh, int element) {
+  std::array<Vector, 8> corners{};
+  for (int c = 0; c < 1 << mesh.dimension; ++c) corners[c] = element_nodes(mesh, element)[nodes_of(mesh).corner(c)];
+  return corners;
+}
+
 std::string plane_name(int face) { return fmt::format("{}{}", axis_names[face / 2], face % 2 == 0 ? "min" : "max"); }
 
 void place_straight(const Element& element, Lattice lattice, const std::vector<double>& points,

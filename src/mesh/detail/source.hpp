@@ -57,6 +57,9 @@ void check_element_count(const Communicator& comm, double count, int nodes_per_e
 /// A source whose slice has its numbers and nothing else yet.
 Source numbered_source(const Communicator& comm, int dimension, GlobalIndex global_elements);
 
+/// Of an element with its nodes placed, in tensor order.
+std::array<Vector, 8> corners_of(const Mesh& mesh, int element);
+
 /// xmin for face 0, and so on to zmax.
 std::string plane_name(int face);
 

@@ -1,0 +1,86 @@
+"""mesh make and mesh convert, whose files are read back by other programs."""
+
+import math
+import struct
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+import pytest
+from numpy.typing import NDArray
+from program import CASES, CHANNEL, failure, plenum, report, settings, two_squares_re2, write_case
+from pymech.neksuite import readre2
+from vtkmodules.util.numpy_support import vtk_to_numpy
+from vtkmodules.vtkIOXdmf2 import vtkXdmfReader
+
+
+def test_a_case_gives_its_conditions_as_nek_codes() -> None:
+    moving = settings("boundary.ymax.velocity=[1, 0]")
+    info = report("mesh", "make", write_case(), "m.re2", "--refine", "1", *moving, ranks=2)
+    assert [(b["name"], b["number"], b["code"]) for b in info["boundaries"]] == [("ymin", 1, "W"), ("ymax", 2, "v")]
+    elements = readre2("m.re2").elem
+    faces = [face for element in elements for face in element.bcs[0] if face[0]]
+    assert (len(elements), Counter(face[0] for face in faces)) == (24, {"W": 4, "v": 4, "P": 12})
+    for code, element, side, partner, partner_side, *_ in faces:
+        if code == "P":
+            here, there = elements[element - 1], elements[int(partner) - 1]
+            assert tuple(there.bcs[0][int(partner_side) - 1])[3:5] == (element, side)
+            assert abs(there.centroid - here.centroid) == pytest.approx([1.5, 0, 0])
+
+
+def test_a_pipe_wall_is_written_as_arcs() -> None:
+    info = report("mesh", "make", CASES / "laminar_pipe", "m.re2")
+    assert (info["volume"], info["boundary_shift"]) == pytest.approx((math.pi / 4, 0))
+    elements = readre2("m.re2").elem
+    radii = [e.curv[edge, 0] for e in elements for edge in (1, 5) if e.bcs[0][1][0] == "W" and e.ccurv[edge] == "C"]
+    assert radii == pytest.approx([0.5] * 2 * info["boundaries"][0]["faces"])
+
+
+def test_converting_keeps_the_thermal_conditions() -> None:
+    heated = struct.pack("<8d8s", 1, 2, 2, 350, 0, 0, 0, 0, b"T".ljust(8))
+    Path("in.re2").write_bytes(two_squares_re2() + heated)
+    plenum("mesh", "convert", "in.re2", "out.re2", "--refine", "1")
+    thermal = [(e.centroid[0], f[0], f[3]) for e in readre2("out.re2").elem for f in e.bcs[1] if f[0]]
+    assert thermal == [(1.75, "T", 350)] * 2
+
+
+def test_a_case_needs_no_more_than_its_mesh() -> None:
+    info = report("mesh", "make", write_case(CHANNEL[: CHANNEL.index("[fluid]")]), "m.re2")
+    assert [boundary["code"] for boundary in info["boundaries"]] == ["MSH", "MSH"]
+
+
+@pytest.mark.parametrize(
+    ("output", "cause"), [("m.re2", "overwrite the input"), ("m.exo", "must end in"), ("absent/n.re2", "absent/n.re2")]
+)
+def test_a_bad_output_changes_nothing(output: str, cause: str) -> None:
+    Path("m.re2").write_bytes(two_squares_re2())
+    assert cause in failure("mesh", "convert", "m.re2", output, "--refine", "1")
+    assert [(path.name, path.read_bytes()) for path in Path().iterdir()] == [("m.re2", two_squares_re2())]
+
+
+def viewed(path: str) -> dict[str, NDArray[np.float64]]:
+    """The points and fields, through the reader that ParaView uses."""
+    reader = vtkXdmfReader()
+    reader.SetFileName(path)
+    reader.Update()
+    grid = reader.GetOutputDataObject(0)
+    data = grid.GetPointData()
+    fields = {data.GetArrayName(i): vtk_to_numpy(data.GetArray(i)) for i in range(data.GetNumberOfArrays())}
+    return fields | {"points": vtk_to_numpy(grid.GetPoints().GetData())}
+
+
+def test_a_viewer_finds_the_quality_of_a_sheared_box() -> None:
+    plenum("mesh", "make", write_case(), "m.xdmf", *settings('mesh.transform=["x + y", "y"]'), ranks=2)
+    fields = viewed("m.xdmf")
+    y = fields["points"][:, 1]
+    assert fields["scaled_jacobian"] == pytest.approx(math.sqrt(0.5))
+    assert fields["aspect_ratio"] == pytest.approx(1 / (2 / 3 * math.sqrt(2)))
+    assert list(fields["boundary"]) == list((y == -1) + 2 * (y == 1))
+    assert Counter(fields["element"]) == dict.fromkeys(range(1, 7), 25)
+
+
+def test_a_viewer_shows_the_inverted_element_that_a_run_refuses() -> None:
+    Path("m.re2").write_bytes(two_squares_re2(middle_top_x=2.5))
+    assert "element 2 is inverted" in report("mesh", "convert", "m.re2", "m.xdmf")["refusal"]
+    fields = viewed("m.xdmf")
+    assert set(fields["element"][fields["least_scaled_jacobian"] < 0]) == {2}
