@@ -1,4 +1,5 @@
 #include <cmath>
+#include <plenum/partition/detail/band.hpp>
 #include <plenum/partition/detail/bisect.hpp>
 #include <plenum/partition/detail/matching.hpp>
 
@@ -21,54 +22,74 @@ Bisection refined(const Problem& problem, Sides sides) {
   return {std::move(sides), score};
 }
 
-// On a symmetric domain the second eigenvalue is repeated, and the best cut may lie between its vectors.
+// On a symmetric domain eigenvalues are repeated, and the best cut may lie between their vectors. Where a periodic
+// direction takes the lowest two, it may lie along the third.
 Bisection cut_spectrally(const Problem& problem, std::uint64_t seed) {
   constexpr Accuracy accuracy{0.05, 28};
   constexpr int directions = 4;
   const LocalGraph& graph = problem.graph;
   const Team alone;
-  const auto first = lowest_pair(graph, alone, random_vector(graph.size(), seed), accuracy).vector;
-  const auto second = lowest_pair(graph, alone, random_vector(graph.size(), ~seed), accuracy, &first).vector;
+  std::vector<std::vector<double>> vectors;
+  vectors.reserve(3);
+  for (int k = 0; k < 3; ++k)
+    vectors.push_back(lowest_pair(graph, alone, random_vector(graph.size(), seed + k), accuracy, vectors).vector);
   Bisection best;
+  const auto try_along = [&](const std::vector<double>& values) {
+    keep_better(best, refined(problem, split_at_median(graph, alone, values, problem.window)));
+  };
   std::vector<double> values(graph.size());
   for (int direction = 0; direction < directions; ++direction) {
     const double angle = std::acos(-1.0) * direction / directions;
     const double cosine = std::cos(angle);
     const double sine = std::sin(angle);
-    for (int v = 0; v < graph.size(); ++v) values[v] = cosine * first[v] + sine * second[v];
-    keep_better(best, refined(problem, split_at_median(graph, alone, values, problem.window)));
+    for (int v = 0; v < graph.size(); ++v) values[v] = cosine * vectors[0][v] + sine * vectors[1][v];
+    try_along(values);
   }
+  try_along(vectors[2]);
   return best;
 }
 
-// The first graph of `branch_size` vertices or fewer is coarsened in several ways, and the best result goes on.
+/// Threads make the attempts.
+Bisection best_of(int attempts, const std::function<Bisection(int)>& attempt) {
+  std::vector<Bisection> results(attempts);
+  for_each_task(attempts, [&](int k) { results[k] = attempt(k); });
+  Bisection best;
+  for (Bisection& result : results) keep_better(best, std::move(result));
+  return best;
+}
+
+// Graphs above `branch_size` are coarsened in order, as the seed's lowest bit says. The first one below is coarsened in
+// several random ways, and the best result goes on. With a size of 0, all are coarsened at random, once.
 Bisection cut_multilevel(const Problem& problem, const Window& window, int branch_size, std::uint64_t seed) {
   constexpr int branches = 4;
   const LocalGraph& graph = problem.graph;
   if (graph.size() <= coarsest_size) return cut_spectrally(problem, seed);
   const bool branching = graph.size() <= branch_size;
-  Bisection best;
-  for (int branch = 0; branch < (branching ? branches : 1); ++branch) {
-    seed = scramble(seed);
-    const Grouping groups = coarse_groups(graph, graph.size() > branch_size && branch_size > 0 ? 0 : seed);
+  return best_of(branching ? branches : 1, [&](int branch) {
+    const std::uint64_t own_seed = scramble(seed + branch);
+    const Grouping groups = coarse_groups(graph, branching || branch_size == 0 ? own_seed : seed % 2);
     Sides sides;
     {
       const LocalGraph coarse = contract(graph, groups);
       const Problem smaller{coarse, window.widened(coarse.heaviest())};
-      sides = cut_multilevel(smaller, window, branching ? 0 : branch_size, ~seed).sides;
+      sides = cut_multilevel(smaller, window, branching ? 0 : branch_size, own_seed / 2 * 2 + seed % 2).sides;
     }
-    keep_better(best, refined(problem, project(sides, groups.of)));
-  }
-  return best;
+    return refined(problem, project(sides, groups.of));
+  });
 }
 
 }  // namespace
 
-Sides bisect_refined(const LocalGraph& graph, const Window& window, std::uint64_t seed) {
+Sides bisect_refined(const LocalGraph& graph, const Window& window, std::uint64_t seed, int attempts) {
   const Problem problem{graph, window};
-  Sides sides = cut_multilevel(problem, window, graph.size() / 8, seed).sides;
-  reconnect(problem, sides);
-  return sides;
+  const auto attempt = [&](int k) {
+    Sides sides = cut_multilevel(problem, window, k < 2 ? graph.size() / 16 : 0, 2 * scramble(seed) + k).sides;
+    refine_by_flows(problem, sides);
+    reconnect(problem, sides);
+    const Score score = attempts > 1 ? score_of(problem, sides) : Score();
+    return Bisection{std::move(sides), score};
+  };
+  return best_of(attempts, attempt).sides;
 }
 
 Sides bisect_purely(const LocalGraph& graph, const Window& window) {

@@ -56,9 +56,13 @@ struct Tridiagonal {
 
 class Recurrence {
  public:
-  Recurrence(const LocalGraph& graph, const Team& team, const Vector* lower)
-      : graph_(graph), team_(team), size_(graph.size()), mass_(size_), lower_(lower ? *lower : Vector(size_)) {
-    total_mass_ = sums<1>([&](int v, auto& sum) { sum[0] += mass_[v] = graph.mass(v); })[0];
+  Recurrence(const LocalGraph& graph, const Team& team, const std::vector<Vector>& lower)
+      : graph_(graph), team_(team), size_(graph.size()), mass_(size_), known_(size_) {
+    const double total_mass = sums<1>([&](int v, auto& sum) { sum[0] += mass_[v] = graph.mass(v); })[0];
+    for_each_row(size_, [&, constant = 1 / std::sqrt(total_mass)](int v) {
+      known_[v][0] = constant;
+      for (std::size_t k = 0; k < lower.size(); ++k) known_[v][k + 1] = lower[k][v];
+    });
   }
 
   /// Returns false if nothing of the guess is orthogonal to the known vectors.
@@ -90,6 +94,8 @@ class Recurrence {
   }
 
  private:
+  static constexpr int most_known = 3;
+
   /// Calls add_terms(v, sums) for each vertex. The blocks are fixed, so the threads have no effect on the rounding.
   template <int count, class AddTerms>
   std::array<double, count> sums(const AddTerms& add_terms) {
@@ -105,7 +111,7 @@ class Recurrence {
     });
     std::array<double, count> total{};
     for (int k = 0; k < count * blocks; ++k) total[k % count] += of_blocks_[k];
-    for (double& sum : total) sum = team_.sum(sum);
+    team_.add_up(total.data(), count);
     return total;
   }
 
@@ -113,37 +119,40 @@ class Recurrence {
   /// Returns the first of those parts, and leaves the length in beta_.
   template <class Entry>
   double advance(const Entry& entry) {
-    const std::array<double, 3> along = sums<3>([&](int v, auto& sum) {
+    auto along = sums<most_known + 1>([&](int v, auto& sum) {
       const double weighted = mass_[v] * (previous_[v] = entry(v));
-      sum = {sum[0] + weighted * current_[v], sum[1] + weighted, sum[2] + weighted * lower_[v]};
+      for (int k = 0; k < most_known; ++k) sum[k] += weighted * known_[v][k];
+      sum.back() += weighted * current_[v];
     });
     current_.resize(size_);
     // Rounding leaves a trace of the known vectors in the present one, which would grow if it were taken along.
-    const double mean = (along[1] - along[0] * traces_[0]) / total_mass_;
-    const double along_lower = along[2] - along[0] * traces_[1];
-    const std::array<double, 3> left = sums<3>([&](int v, auto& sum) {
-      const double x = previous_[v] -= along[0] * current_[v] + mean + along_lower * lower_[v];
-      sum = {sum[0] + mass_[v] * x * x, sum[1] + mass_[v] * x, sum[2] + mass_[v] * x * lower_[v]};
+    for (int k = 0; k < most_known; ++k) along[k] -= along.back() * traces_[k];
+    const auto left = sums<most_known + 1>([&](int v, auto& sum) {
+      double x = previous_[v] - along.back() * current_[v];
+      for (int k = 0; k < most_known; ++k) x -= along[k] * known_[v][k];
+      for (int k = 0; k < most_known; ++k) sum[k] += mass_[v] * x * known_[v][k];
+      sum.back() += mass_[v] * x * x;
+      previous_[v] = x;
     });
-    beta_ = std::sqrt(left[0]);
+    beta_ = std::sqrt(left.back());
     const double scale = beta_ > 0 ? 1 / beta_ : 0;
-    traces_ = {scale * left[1], scale * left[2]};
+    for (int k = 0; k < most_known; ++k) traces_[k] = scale * left[k];
     for_each_row(size_, [&](int v) { previous_[v] *= scale; });
     std::swap(previous_, current_);
-    return along[0];
+    return along.back();
   }
 
   const LocalGraph& graph_;
   const Team& team_;
   int size_;
   Vector mass_;
-  Vector lower_;
+  /// The constant and the lower eigenvectors, of unit length. Those that are not given are zero.
+  std::vector<std::array<double, most_known>> known_;
   Vector current_;
   Vector previous_;
   Vector of_blocks_;
-  /// The products of the current vector with the constant and with the lower one.
-  std::array<double, 2> traces_{};
-  double total_mass_ = 0;
+  /// The products of the current vector with the known ones.
+  std::array<double, most_known> traces_{};
   double beta_ = 0;
 };
 
@@ -172,7 +181,7 @@ std::vector<double> random_vector(int size, std::uint64_t seed) {
 }
 
 Eigenpair lowest_pair(const LocalGraph& graph, const Team& team, std::vector<double> guess, Accuracy accuracy,
-                      const std::vector<double>* lower) {
+                      const std::vector<std::vector<double>>& lower) {
   // A guess from a coarser graph may be orthogonal to the wanted vector, by symmetry.
   const double size = team.sum(graph.size());
   double squares = 0;

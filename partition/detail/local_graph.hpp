@@ -102,6 +102,25 @@ LocalGraph subgraph(const LocalGraph& graph, const Members& members, const Index
   return part;
 }
 
+/// The vertices with a neighbour of another label, in order. The labels include the ghosts'.
+template <class Label>
+std::vector<int> boundary_of(const LocalGraph& graph, const std::vector<Label>& labels) {
+  const Runs runs = Runs::for_threads(graph.size());
+  std::vector<std::vector<int>> of_runs(runs.count());
+  runs.for_each([&, label = labels.data()](int run, int begin, int end) {
+    std::vector<int> found;
+    for (int v = begin; v < end; ++v) {
+      int differences = 0;
+      for (const Edge& edge : graph.row(v)) differences |= label[edge.to] ^ label[v];
+      if (differences != 0) found.push_back(v);
+    }
+    of_runs[run] = std::move(found);
+  });
+  std::vector<int> boundary;
+  for (const std::vector<int>& found : of_runs) boundary.insert(boundary.end(), found.begin(), found.end());
+  return boundary;
+}
+
 /// The connected pieces of the sets of vertices with equal labels, ignoring ghosts.
 template <class Label>
 Grouping pieces_of(const LocalGraph& graph, const std::vector<Label>& labels) {
@@ -111,14 +130,26 @@ Grouping pieces_of(const LocalGraph& graph, const std::vector<Label>& labels) {
     while (parent[v] != v) v = parent[v] = parent[parent[v]];
     return v;
   };
-  for (int v = 0; v < graph.size(); ++v) {
-    int own = parent[v] = v;
-    for (const Edge& edge : graph.row(v)) {
-      if (edge.to >= v || labels[edge.to] != labels[v]) continue;
-      const int other = root(edge.to);
-      parent[std::max(own, other)] = std::min(own, other);
-      own = std::min(own, other);
+  const auto unite = [&](int first_root, int second_root) {
+    return parent[std::max(first_root, second_root)] = std::min(first_root, second_root);
+  };
+  const Runs runs = Runs::for_threads(graph.size());
+  std::vector<std::vector<std::pair<int, int>>> to_earlier_runs(runs.count());
+  runs.for_each([&](int run, int begin, int end) {
+    for (int v = begin; v < end; ++v) {
+      int own = parent[v] = v;
+      for (const Edge& edge : graph.row(v)) {
+        if (edge.to >= v || labels[edge.to] != labels[v]) continue;
+        if (edge.to < begin) {
+          to_earlier_runs[run].emplace_back(v, edge.to);
+        } else {
+          own = unite(own, root(edge.to));
+        }
+      }
     }
+  });
+  for (const auto& edges : to_earlier_runs) {
+    for (const auto& [v, other] : edges) unite(root(v), root(other));
   }
   for (int v = 0; v < graph.size(); ++v) parent[v] = parent[v] == v ? pieces.count++ : parent[parent[v]];
   return pieces;

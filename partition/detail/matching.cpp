@@ -44,16 +44,17 @@ std::vector<int> match_neighbours(const LocalGraph& graph, const std::vector<flo
   const int size = graph.size();
   const auto known = static_cast<int>(masses.size());
   std::vector<int> mates(known, unmatched);
-  const std::vector<int> order = seed == 0 ? std::vector<int>() : visiting_order(size, seed);
+  const bool takes_last = seed % 2 == 1;
+  const std::vector<int> order = seed < 2 ? std::vector<int>() : visiting_order(size, seed);
   for (int i = 0; i < size; ++i) {
-    const int v = seed == 0 ? i : order[i];
+    const int v = order.empty() ? i : order[i];
     if (mates[v] != unmatched) continue;
     int best = size;
     float best_rating = -1;
     for (const Edge& edge : graph.row(v)) {
       if (edge.to >= known || mates[edge.to] != unmatched) continue;
       const float rated = rating(edge.weight, masses[v], masses[edge.to]);
-      if (rated > best_rating || (rated == best_rating && best >= size)) {
+      if (rated > best_rating || (rated == best_rating && (best >= size || (takes_last && edge.to < size)))) {
         best = edge.to;
         best_rating = rated;
       }

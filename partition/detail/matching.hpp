@@ -14,7 +14,8 @@ inline float rating(float edge_weight, float mass, float other_mass) {
 std::vector<float> masses_of(const LocalGraph& graph);
 
 /// Each vertex's mate on this rank. If `masses` includes the ghosts, one that rates a ghost highest stays unmatched.
-/// Seed 0 takes the vertices in order, which keeps the structure of a grid.
+/// Seeds 0 and 1 take the vertices in order, which keeps the structure of a grid. Of equal neighbours an even seed
+/// takes the first and an odd one the last, so that the pairs of a grid lie along different axes.
 std::vector<int> match_neighbours(const LocalGraph& graph, const std::vector<float>& masses, std::uint64_t seed);
 
 /// The pairs and single vertices. If most are unmatched, as in a star or without edges, those that share a neighbour or

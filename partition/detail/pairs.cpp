@@ -44,21 +44,8 @@ class PairRefiner {
   }
 
   [[nodiscard]] std::vector<std::vector<int>> boundaries() const {
-    const Runs runs = Runs::for_threads(graph_.size());
-    std::vector<std::vector<int>> of_runs(runs.count());
-    runs.for_each([&](int run, int begin, int end) {
-      std::vector<int> found;
-      for (int v = begin; v < end; ++v) {
-        int differences = 0;
-        for (const Edge& edge : graph_.row(v)) differences |= part_of_[edge.to] ^ part_of_[v];
-        if (differences != 0) found.push_back(v);
-      }
-      of_runs[run] = std::move(found);
-    });
     std::vector<std::vector<int>> of_parts(sizes_.size());
-    for (const std::vector<int>& found : of_runs) {
-      for (const int v : found) of_parts[part_of_[v]].push_back(v);
-    }
+    for (const int v : boundary_of(graph_, part_of_)) of_parts[part_of_[v]].push_back(v);
     return of_parts;
   }
 
@@ -109,48 +96,17 @@ class PairRefiner {
     return all;
   }
 
-  /// The pair's vertices within a few steps of the contact. They get their places.
-  std::vector<int> members_of(const Contact& contact) {
-    constexpr int steps = 4;
-    std::vector<int> members;
-    const auto reach = [&](int v) {
-      if ((part_of_[v] != contact.parts[0] && part_of_[v] != contact.parts[1]) || places_[v] != dropped) return;
-      places_[v] = static_cast<int>(members.size());
-      members.push_back(v);
-    };
-    for (const int v : contact.vertices) reach(v);
-    std::size_t next = 0;
-    for (int step = 0; step < steps; ++step) {
-      for (const std::size_t end = members.size(); next < end; ++next) {
-        for (const Edge& edge : graph_.row(members[next])) reach(edge.to);
-      }
-    }
-    return members;
-  }
-
-  Band band_of(const Pair& pair, const std::vector<int>& members) {
-    const auto anchors = static_cast<int>(members.size());
-    LocalGraph rows = subgraph(graph_, members, [&](int v) {
-      if (part_of_[v] != pair[0] && part_of_[v] != pair[1]) return dropped;
-      return places_[v] != dropped ? places_[v] : anchors + (part_of_[v] == pair[1] ? 1 : 0);
-    });
-    Sides sides;
-    sides.reserve(members.size() + 2);
-    for (const int v : members) {
-      sides.push_back(part_of_[v] == pair[1] ? 1 : 0);
-      places_[v] = dropped;
-    }
-    return {std::move(rows), std::move(sides), {weights_[pair[0]], weights_[pair[1]]}};
-  }
-
   /// The vertices that should go to the other part of the pair.
   std::vector<int> improve(const Contact& contact) {
     const Pair& pair = contact.parts;
-    const std::vector<int> members = members_of(contact);
-    const Band band = band_of(pair, members);
+    constexpr int steps = 2;
+    const auto side_of = [&](int v) { return part_of_[v] == pair[1] ? 1 : part_of_[v] == pair[0] ? 0 : dropped; };
+    std::vector<int> members = contact.vertices;
+    const Band band = grow_band(graph_, side_of, {weights_[pair[0]], weights_[pair[1]]}, steps, members, places_);
     const Problem problem = band.problem(limits_.pair_window(weights_[pair[0]], weights_[pair[1]]));
     Sides sides = band.sides;
     const double violation = refine(problem, sides, Moves::any).violation;
+    refine_by_flow(problem, sides);
     if (sides == band.sides) return {};
     if (violation >= problem.window.violation(weights_[pair[0]]) &&
         pieces_of(band.graph, sides).count > pieces_of(band.graph, band.sides).count) {

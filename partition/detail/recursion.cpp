@@ -1,3 +1,4 @@
+#include <cmath>
 #include <iterator>
 #include <plenum/partition/detail/bisect.hpp>
 #include <plenum/partition/detail/recursion.hpp>
@@ -16,13 +17,14 @@ struct Task {
 struct Recursion {
   const Limits& limits;
   bool refined;
+  int attempts;
   std::vector<int>& part_of;
 
   /// Bisects a graph, and returns the halves that are not yet single parts. The whole graph has no origins.
   [[nodiscard]] std::vector<Task> divide(const LocalGraph& graph, const Buffer<int>& origins, PartRange parts) const {
     const Window window = limits.window(graph.total(), parts.count);
-    Sides sides =
-        refined ? bisect_refined(graph, window, scramble(parts.first) + parts.count) : bisect_purely(graph, window);
+    Sides sides = refined ? bisect_refined(graph, window, scramble(parts.first) + parts.count, attempts)
+                          : bisect_purely(graph, window);
     if (std::count(sides.begin(), sides.end(), sides[0]) == graph.size()) sides[0] ^= 1;
     const std::int64_t second = std::count(sides.begin(), sides.end(), 1);
     const std::array<std::int64_t, 2> sizes{graph.size() - second, second};
@@ -62,11 +64,18 @@ struct Recursion {
   }
 };
 
+// Several, where that takes only milliseconds.
+int attempts_for(const LocalGraph& graph, PartRange parts) {
+  constexpr double affordable_vertices = 50000;
+  constexpr double most = 6;
+  return static_cast<int>(std::clamp(affordable_vertices / graph.size() / std::log2(parts.count), 1.0, most));
+}
+
 std::vector<int> bisect_recursively(const LocalGraph& graph, PartRange parts, const Limits& limits, bool refined) {
   constexpr int tasks_per_thread = 16;
   const int threads = free_threads();
   std::vector<int> part_of(graph.size());
-  const Recursion recursion{limits, refined, part_of};
+  const Recursion recursion{limits, refined, attempts_for(graph, parts), part_of};
   for (std::vector<Task> tasks = recursion.divide(graph, {}, parts); !tasks.empty();) {
     const int count = static_cast<int>(tasks.size());
     std::vector<std::vector<Task>> left(count);

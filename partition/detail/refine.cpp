@@ -26,7 +26,7 @@ class Refiner {
     for (const int v : boundary_) {
       if (states_[v].crossings > 0) offer(v);
     }
-    const std::size_t patience = std::min<std::size_t>(20 + boundary_.size() / 2, 3000);
+    const std::size_t patience = std::min<std::size_t>(20 + boundary_.size() / 8, 500);
     const Score start = score();
     Score best = start;
     std::vector<int> moved;
@@ -199,6 +199,14 @@ class Refiner {
 };
 
 }  // namespace
+
+Score score_of(const Problem& problem, const Sides& sides) {
+  double cut = 0;
+  for (const int v : boundary_of(problem.graph, sides)) {
+    for (const Edge& edge : problem.graph.row(v)) cut += sides[edge.to] > sides[v] ? edge.weight : 0;
+  }
+  return {problem.window.violation(weight_of_side_0(problem.graph, sides)), cut};
+}
 
 Score refine(const Problem& problem, Sides& sides, Moves moves) {
   Refiner refiner(problem, sides, moves);

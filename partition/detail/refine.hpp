@@ -22,6 +22,8 @@ struct Score {
   bool operator<(const Score& other) const { return std::tie(violation, cut) < std::tie(other.violation, other.cut); }
 };
 
+Score score_of(const Problem& problem, const Sides& sides);
+
 enum class Moves {
   /// Only those that the balance needs.
   balancing,

@@ -14,14 +14,16 @@ std::optional<Coarsened> coarser(const SpreadGraph& graph) {
   return coarse;
 }
 
-// `own` is the window of this graph, and `finest` that of the graph from which it was coarsened.
-Sides cut_multilevel(const SpreadGraph& graph, const Window& own, const Window& finest) {
+// `finest` is the window of the graph that is to be cut, from which this one may have been coarsened.
+Sides cut_multilevel(const SpreadGraph& graph, const Window& finest, bool is_finest) {
+  const Window own = is_finest ? finest : finest.widened(graph.over_ranks(Reduction::max, graph.local.heaviest()));
+  constexpr int attempts = 3;
   std::optional<Coarsened> coarse = coarser(graph);
-  if (!coarse) return on_one_rank(graph, [&](const LocalGraph& whole) { return bisect_refined(whole, own, 0); });
-  const Window wider = finest.widened(graph.over_ranks(Reduction::max, coarse->graph.local.heaviest()));
-  Sides sides = coarse->pull(cut_multilevel(coarse->graph, wider, finest));
+  if (!coarse)
+    return on_one_rank(graph, [&](const LocalGraph& whole) { return bisect_refined(whole, own, 0, attempts); });
+  Sides sides = coarse->pull(cut_multilevel(coarse->graph, finest, false));
   coarse.reset();
-  refine_spread(graph, own, Moves::any, sides);
+  refine_spread(graph, own, Moves::any, is_finest, sides);
   return sides;
 }
 
@@ -39,9 +41,9 @@ Eigenpair spread_fiedler(const SpreadGraph& graph, Accuracy accuracy) {
 }
 
 Sides spread_bisect(const SpreadGraph& graph, const Window& window, bool refined) {
-  if (refined) return cut_multilevel(graph, window, window);
+  if (refined) return cut_multilevel(graph, window, true);
   Sides sides = split_at_median(graph.local, graph.team(), spread_fiedler(graph, median_accuracy).vector, window);
-  refine_spread(graph, window, Moves::balancing, sides);
+  refine_spread(graph, window, Moves::balancing, false, sides);
   return sides;
 }
 

@@ -16,28 +16,6 @@ auto deliver_member(const Communicator& comm, const std::map<int, LocalGraph>& o
   return comm.deliver(mail);
 }
 
-// The new place of each vertex, and the route that takes it there.
-std::vector<RowId> plan_route(const std::vector<int>& ranks, Route& route) {
-  for (std::size_t begin = 0, end = 0; begin < ranks.size(); begin = end) {
-    std::vector<int>& going = route.departures[ranks[begin]];
-    for (; end < ranks.size() && ranks[end] == ranks[begin]; ++end) going.push_back(static_cast<int>(end));
-  }
-  Mail<int> counts;
-  for (const auto& [to, vertices] : route.departures) counts[to] = {static_cast<int>(vertices.size())};
-  Mail<int> first_rows;
-  int rows = 0;
-  for (const auto& [from, count] : route.comm.deliver(counts)) {
-    first_rows[from] = {rows};
-    rows += route.arrivals[from] = count[0];
-  }
-  std::vector<RowId> targets(ranks.size());
-  for (const auto& [to, first_row] : route.comm.deliver(first_rows)) {
-    int row = first_row[0];
-    for (const int v : route.departures[to]) targets[v] = row_id(to, row++);
-  }
-  return targets;
-}
-
 // Turns the marks of each sender's edges into ghosts.
 Share with_ghosts_of(LocalGraph rows, const Route& route, Mail<Place> places) {
   Share share{std::move(rows), {}};
@@ -60,7 +38,7 @@ Share with_ghosts_of(LocalGraph rows, const Route& route, Mail<Place> places) {
 
 Team SpreadGraph::team() const {
   return {[this](std::vector<double>& values) { values = with_ghosts(std::move(values)); },
-          [this](double value) { return comm().sum(value); }};
+          [this](double* values, int count) { comm().reduce(Reduction::sum, values, count); }};
 }
 
 SpreadGraph spread(const Communicator& comm, Share share) {
@@ -115,6 +93,27 @@ LocalGraph deliver_rows(const Communicator& comm, std::map<int, LocalGraph> outg
     if (rows.size() > 0) pieces.push_back(std::move(rows));
   }
   return join(std::move(pieces));
+}
+
+std::vector<RowId> plan_route(const std::vector<int>& ranks, Route& route) {
+  for (std::size_t begin = 0, end = 0; begin < ranks.size(); begin = end) {
+    std::vector<int>& going = route.departures[ranks[begin]];
+    for (; end < ranks.size() && ranks[end] == ranks[begin]; ++end) going.push_back(static_cast<int>(end));
+  }
+  Mail<int> counts;
+  for (const auto& [to, vertices] : route.departures) counts[to] = {static_cast<int>(vertices.size())};
+  Mail<int> first_rows;
+  int rows = 0;
+  for (const auto& [from, count] : route.comm.deliver(counts)) {
+    first_rows[from] = {rows};
+    rows += route.arrivals[from] = count[0];
+  }
+  std::vector<RowId> targets(ranks.size());
+  for (const auto& [to, first_row] : route.comm.deliver(first_rows)) {
+    int row = first_row[0];
+    for (const int v : route.departures[to]) targets[v] = row_id(to, row++);
+  }
+  return targets;
 }
 
 Moved move_vertices(const SpreadGraph& graph, const std::vector<int>& ranks, int first_upper_rank) {

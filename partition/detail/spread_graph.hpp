@@ -86,6 +86,9 @@ struct Route {
   }
 };
 
+/// Fills in the route that takes each vertex to its rank, and returns their new places.
+std::vector<RowId> plan_route(const std::vector<int>& ranks, Route& route);
+
 struct Moved {
   SpreadGraph graph;
   Route route;
@@ -129,7 +132,7 @@ Coarsened coarsen(const SpreadGraph& graph);
 Eigenpair spread_fiedler(const SpreadGraph& graph, Accuracy accuracy);
 
 /// Improves a cut by refining a band about it on rank 0.
-void refine_spread(const SpreadGraph& graph, const Window& window, Moves moves, Sides& sides);
+void refine_spread(const SpreadGraph& graph, const Window& window, Moves moves, bool with_flows, Sides& sides);
 
 /// The side of each of this rank's vertices.
 Sides spread_bisect(const SpreadGraph& graph, const Window& window, bool refined);

@@ -17,12 +17,7 @@ class SpreadBand {
   /// Takes up to `room` vertices over all ranks, in layers from the cut.
   void take_layers(GlobalIndex room) {
     constexpr int layers = 4;
-    std::vector<int> layer;
-    for (int v = 0; v < local_.size(); ++v) {
-      int crossings = 0;
-      for (const Edge& edge : local_.row(v)) crossings += sides_[edge.to] ^ sides_[v];
-      if (crossings > 0) layer.push_back(v);
-    }
+    std::vector<int> layer = boundary_of(local_, sides_);
     for (int depth = 1;; ++depth) {
       const std::size_t begin = members_.size();
       room -= take(layer, room);
@@ -43,7 +38,7 @@ class SpreadBand {
   }
 
   /// Returns how far the sides then are from the window.
-  double refine(const Window& window, Moves moves, Sides& sides) const {
+  double refine(const Window& window, Moves moves, bool with_flows, Sides& sides) const {
     const Communicator& comm = graph_.comm();
     Route route{comm, {{0, members_}}, {}};
     const auto own = static_cast<int>(members_.size());
@@ -53,7 +48,10 @@ class SpreadBand {
     if (comm.rank() == 0) {
       const Problem problem = band.problem(window);
       detail::refine(problem, band.sides, moves);
-      if (moves == Moves::any) reconnect(problem, band.sides);
+      if (moves == Moves::any) {
+        if (with_flows) refine_by_flows(problem, band.sides);
+        reconnect(problem, band.sides);
+      }
       violation = window.violation(weight_of_side_0(band.graph, band.sides));
     }
     route.pull_into(band.sides, sides);
@@ -117,13 +115,13 @@ class SpreadBand {
 
 }  // namespace
 
-void refine_spread(const SpreadGraph& graph, const Window& window, Moves moves, Sides& sides) {
+void refine_spread(const SpreadGraph& graph, const Window& window, Moves moves, bool with_flows, Sides& sides) {
   const GlobalIndex room = std::max(4 * small_size, graph.global_size() / graph.comm().size());
   const auto refine_band = [&](bool with_ballast) {
     SpreadBand band(graph, sides);
     band.take_layers(with_ballast ? room / 2 : room);
     if (with_ballast) band.take_ballast(window, room / 2);
-    return band.refine(window, moves, sides);
+    return band.refine(window, moves, with_flows, sides);
   };
   for (double violation = refine_band(false); violation > 0;) {
     const double left = refine_band(true);

@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
 #include <plenum/core/runtime.hpp>
+#include <plenum/partition/solve.hpp>
 #include <plenum/run/progress.hpp>
-#include <plenum/sparse/solve_files.hpp>
 
 #include "commands.hpp"
 #include "json.hpp"
@@ -24,8 +24,8 @@ std::string to_text(const sparse::SolvedFiles& solved, std::int64_t memory) {
 }  // namespace
 
 Report solve_command(const Communicator& comm, const SolveArguments& arguments) {
-  const sparse::SolvedFiles solved =
-      sparse::solve_files(comm, {arguments.matrix, arguments.rhs, arguments.output}, arguments.settings);
+  const sparse::SolvedFiles solved = sparse::solve_files(comm, {arguments.matrix, arguments.rhs, arguments.output},
+                                                         arguments.settings, partition::solve_partitioned);
   const sparse::Report& report = solved.report;
   const std::int64_t memory = comm.sum(peak_memory_bytes());
   return {to_text(solved, memory), dump({{"rows", solved.rows},
@@ -40,6 +40,7 @@ Report solve_command(const Communicator& comm, const SolveArguments& arguments) 
                                          {"setup_seconds", report.setup_seconds},
                                          {"solve_seconds", report.solve_seconds},
                                          {"peak_memory_bytes", memory},
+                                         {"partitioned", solved.partitioned},
                                          {"ranks", comm.size()},
                                          {"threads", thread_count()}})};
 }

@@ -12,3 +12,5 @@ plenum_add_module(mesh
   PRIVATE Plenum::sparse)
 target_sources(plenum_mesh PRIVATE
   partition_file.cpp detail/adjacency.cpp detail/nek_map.cpp detail/sketches.cpp detail/stars.cpp)
+
+add_subdirectory(bindings)

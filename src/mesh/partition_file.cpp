@@ -2,6 +2,7 @@
 #include <plenum/core/timers.hpp>
 #include <plenum/expression/spelling.hpp>
 #include <plenum/mesh/build.hpp>
+#include <plenum/mesh/detail/nek_file.hpp>
 #include <plenum/mesh/detail/nek_map.hpp>
 #include <plenum/mesh/detail/stars.hpp>
 #include <plenum/mesh/partition_file.hpp>
@@ -30,12 +31,17 @@ PartitionedFile divide_graph(const Communicator& comm, const fs::path& input, co
   return result;
 }
 
+Source read_outlines(const Communicator& comm, const fs::path& path) {
+  if (format_of(path) == Format::gmsh) return make_source(comm, FileSettings{path});
+  return nek_source(comm, *open_nek_file(comm, path), false);
+}
+
 PartitionedFile divide_mesh(const Communicator& comm, const fs::path& input, const fs::path& output,
                             const Settings& settings) {
   const bool for_nek = extension_of(output) == ".ma2";
   PartitionedFile result;
   const Stopwatch watch;
-  const Adjacency adjacency = find_adjacency(comm, make_source(comm, FileSettings{input}), {});
+  const Adjacency adjacency = find_adjacency(comm, read_outlines(comm, input), {});
   if (for_nek) check_nek_map(comm, adjacency, settings);
   result.read_seconds = watch.seconds();
   const std::vector<int> part_of = partition_share(comm, face_graph(adjacency), settings, &result.quality);

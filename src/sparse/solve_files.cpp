@@ -25,7 +25,15 @@ std::vector<double> times_random_vector(const Matrix& matrix) {
 
 }  // namespace
 
-SolvedFiles solve_files(const Communicator& comm, const SystemFiles& files, const Settings& settings) {
+SolvedSystem solve_in_place(Solver& solver, const Matrix& matrix, const std::vector<double>& b,
+                            std::vector<double>& x) {
+  solver.set_matrix(matrix);
+  x.assign(b.size(), 0);
+  return {solver.solve(b.data(), x.data())};
+}
+
+SolvedFiles solve_files(const Communicator& comm, const SystemFiles& files, const Settings& settings,
+                        SystemSolver solve) {
   Solver solver(settings);
   if (files.solution) check_output(comm, *files.solution, {files.matrix, files.rhs.value_or(files.matrix)});
 
@@ -33,12 +41,11 @@ SolvedFiles solve_files(const Communicator& comm, const SystemFiles& files, cons
   double assembly_seconds = 0;
   const Matrix matrix = read_matrix(comm, files.matrix, &assembly_seconds);
   std::vector<double> b = files.rhs ? read_vector(comm, *files.rhs, matrix.rows) : std::vector<double>();
-  SolvedFiles solved{{}, matrix.global_rows, watch.seconds() - assembly_seconds};
+  const double read_seconds = watch.seconds() - assembly_seconds;
   if (!files.rhs) b = times_random_vector(matrix);
 
-  solver.set_matrix(matrix);
-  std::vector<double> x(b.size());
-  solved.report = solver.solve(b.data(), x.data());
+  std::vector<double> x;
+  SolvedFiles solved{solve(solver, matrix, b, x), matrix.global_rows, read_seconds};
   solved.report.setup_seconds += assembly_seconds;
   if (files.solution) write_vector(comm, *files.solution, x);
   return solved;

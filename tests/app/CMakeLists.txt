@@ -3,7 +3,7 @@ if(PLENUM_MPI)
   list(APPEND environment "PLENUM_LAUNCHER=${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG}")
 endif()
 
-set(names bad_input cases commands fields partition run solve solve_bad_input)
+set(names bad_input cases commands fields partition partition_meshes run solve solve_bad_input)
 # Only such a build runs whole cases in seconds, and takes the memory that `plenum check` predicts.
 if(CMAKE_BUILD_TYPE STREQUAL "Release" AND 7 IN_LIST PLENUM_ORDERS
    AND NOT PLENUM_DEVICE_LAYOUT AND NOT "CUDA" IN_LIST Kokkos_DEVICES)

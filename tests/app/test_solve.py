@@ -22,6 +22,19 @@ def test_report_has_the_documented_keys() -> None:
     assert sorted(path.name for path in Path().iterdir()) == ["A.mtx", "b.mtx", "x.mtx"]
 
 
+@pytest.mark.parametrize(("side", "ranks"), [(20, 3), (100, 2)])
+def test_a_shuffled_matrix_is_partitioned_and_solved_in_its_own_order(side: int, ranks: int) -> None:
+    rows = side * side
+    one_way = scipy.sparse.diags_array([0.5, -0.5], offsets=[0, 2], shape=(rows, rows))
+    order = np.random.default_rng(1).permutation(rows)
+    matrix = scipy.sparse.csr_array(laplacian(side) + one_way)[order][:, order]
+    assert solve(matrix, noise(rows), ranks=ranks)["partitioned"] is True
+
+
+def test_a_well_ordered_matrix_stays_where_it_is() -> None:
+    assert solve(laplacian(60), noise(3600), ranks=2)["partitioned"] is False
+
+
 def test_text_is_printed_once() -> None:
     assert plenum(*write_system(laplacian(5), noise(25)), ranks=2).stdout.count("Solved 25 rows") == 1
 

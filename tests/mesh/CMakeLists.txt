@@ -3,5 +3,5 @@ plenum_add_test(mesh
           bundle_test.cpp refine_and_write_test.cpp text_formats_test.cpp
   LINK Plenum::mesh
   RANKS 1 2 3
-  LONG BundleRange.*)
+  LONG BundleRange.* LargeStars.*)
 plenum_add_test(dual_graph SOURCES dual_graph_test.cpp LINK Plenum::mesh RANKS 1 2 3)

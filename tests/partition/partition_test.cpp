@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 #include <plenum/core/errors.hpp>
+#include <plenum/partition/detail/band.hpp>
 #include <plenum/partition/partition.hpp>
 #include <random>
 
@@ -137,6 +138,54 @@ TEST(GraphPartition, MakesAnyNumberOfConnectedPartsWithinOneVertex) {
     const Outcome outcome(whole, {parts});
     EXPECT_LE(outcome.range(), 1) << parts;
     EXPECT_EQ(outcome.disconnected, 0) << parts;
+  }
+}
+
+TEST(GraphPartition, ConnectsPartsOfTwoAndThreeVertices) {
+  const Whole whole = grid(18, 14, true);
+  for (const int parts : {84, 100, 126}) {
+    const Outcome outcome(whole, {parts});
+    EXPECT_LE(outcome.range(), 1) << parts;
+    EXPECT_EQ(outcome.disconnected, 0) << parts;
+  }
+}
+
+TEST(GraphPartition, PutsTheLargerPartsLast) {
+  const Outcome outcome(grid(23, 17), {12});
+  for (int part = 0; part < 12; ++part)
+    EXPECT_EQ(std::count(outcome.part_of.begin(), outcome.part_of.end(), part), part < 5 ? 32 : 33) << part;
+}
+
+TEST(GraphPartition, FindsTheStraightCutsOfALargeShuffledStrip) {
+  const Outcome outcome(grid(300, 50, true), {3});
+  EXPECT_EQ(outcome.cut, 2 * 50);
+  EXPECT_EQ(outcome.range(), 0);
+}
+
+TEST(LeastCut, MatchesASearchOfEveryCut) {
+  std::mt19937 random(4);
+  for (int trial = 0; trial < 100; ++trial) {
+    const int size = 3 + trial % 8;
+    Whole whole(size);
+    for (int edge = 0; edge < 2 * size; ++edge) {
+      const auto a = static_cast<int>(random() % size);
+      whole.join(a, (a + 1 + static_cast<int>(random() % (size - 1))) % size, static_cast<int>(random() % 5));
+    }
+    detail::LocalGraph graph;
+    for (const auto& row : whole.rows) {
+      for (const auto& [to, weight] : row) graph.edges.push_back({to, static_cast<float>(weight)});
+      graph.end_row({1, 0});
+    }
+    const detail::Problem problem{graph, {}, 2};
+    detail::Sides sides(size, 1);
+    double least = 1e9;
+    for (int bits = 0; bits < 1 << (size - 2); ++bits) {
+      for (int v = 0; v < size - 1; ++v) sides[v] = bits >> v & 1;
+      least = std::min(least, score_of(problem, sides).cut);
+    }
+    sides = least_cut(problem);
+    EXPECT_EQ(score_of(problem, sides).cut, least) << trial;
+    EXPECT_EQ(sides[size - 1] - sides[size - 2], 1) << trial;
   }
 }
 

@@ -53,6 +53,7 @@ class NekFile {
 
 /// These are collective.
 std::unique_ptr<NekFile> open_nek_file(const Communicator& comm, const std::filesystem::path& path);
-Source nek_source(const Communicator& comm, NekFile& file);
+/// Without its curves, which may be most of a file, the source cannot place nodes.
+Source nek_source(const Communicator& comm, NekFile& file, bool with_curves = true);
 
 }  // namespace plenum::mesh

@@ -39,12 +39,12 @@ class Reader {
     source_ = numbered_source(comm, file.dimension(), file.elements());
   }
 
-  Source read() {
+  Source read(bool with_curves) {
     comm_.agree([&] { file_.read_corners(source_.slice); });
-    for (Element& element : source_.slice) {
-      if (element.number >= file_.fluid_elements()) element.region = Region::solid;
-    }
+    const GlobalIndex first_solid = std::max(file_.fluid_elements(), slices_.begin(comm_.rank()));
+    for (GlobalIndex e = first_solid; e < slices_.end(comm_.rank()); ++e) held(e).region = Region::solid;
     read_boundaries();
+    if (!with_curves) return std::move(source_);
     std::vector<Curve> own_curves = read_curves();
     const auto is_parabola = [](const Curve& curve) { return curve.type == 'm'; };
     if (comm_.min(std::all_of(own_curves.begin(), own_curves.end(), is_parabola))) source_.shape_order = 2;
@@ -177,6 +177,8 @@ class Reader {
 
 }  // namespace
 
-Source nek_source(const Communicator& comm, NekFile& file) { return Reader(comm, file).read(); }
+Source nek_source(const Communicator& comm, NekFile& file, bool with_curves) {
+  return Reader(comm, file).read(with_curves);
+}
 
 }  // namespace plenum::mesh

@@ -3,14 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
-#include <cfenv>
-#include <cstdio>
 #include <optional>
 #include <plenum/core/errors.hpp>
 #include <plenum/core/runtime.hpp>
 #include <plenum/core/timers.hpp>
 #include <plenum/sparse/assembly.hpp>
+#include <plenum/sparse/bindings/calls.hpp>
 #include <plenum/sparse/solver.hpp>
 #include <utility>
 
@@ -26,52 +24,11 @@ struct plenum_sparse_solver {
 namespace plenum::sparse {
 namespace {
 
-// MPI and Kokkos belong to the process, so this does too. It has no destructor: a rank that exits on an error must not
-// wait in MPI_Finalize for the others.
-struct Process {
-  Runtime* runtime = nullptr;
-  int solvers = 0;
-  bool finalized = false;
-} process;
-
-thread_local std::array<char, 1024> last_error{};
-
-int failure(int code, const char* message) {
-  std::snprintf(last_error.data(), last_error.size(), "%s", message);
-  return code;
-}
-
-template <class Work>
-int code_of(const Work& work) {
-  try {
-    work();
-    return PLENUM_SUCCESS;
-  } catch (const InputError& error) {
-    return failure(PLENUM_BAD_INPUT, error.what());
-  } catch (const ComputationError& error) {
-    return failure(PLENUM_NOT_CONVERGED, error.what());
-  } catch (const std::bad_alloc&) {
-    return failure(PLENUM_OUT_OF_MEMORY, "out of memory");
-  } catch (const std::exception& error) {
-    return failure(PLENUM_INTERNAL_ERROR, error.what());
-  } catch (...) {
-    return failure(PLENUM_INTERNAL_ERROR, "an unknown exception");
-  }
-}
-
-// Hosts often trap floating-point exceptions, which would turn a breakdown into a signal.
-template <class Work>
-int guarded(const Work& work) noexcept {
-  std::fenv_t host;
-  std::feholdexcept(&host);
-  const int code = code_of(work);
-  std::fesetenv(&host);
-  return code;
-}
-
-void require(bool satisfied, const char* problem) {
-  if (!satisfied) throw InputError(problem);
-}
+using bindings::guarded;
+using bindings::process;
+using bindings::require;
+using bindings::require_array;
+using bindings::start;
 
 template <class Work>
 int guarded(const plenum_sparse_solver* solver, const Work& work) noexcept {
@@ -80,11 +37,6 @@ int guarded(const plenum_sparse_solver* solver, const Work& work) noexcept {
     require(Kokkos::is_initialized() && !Runtime::has_ended(), "MPI or Kokkos has been finalised");
     work();
   });
-}
-
-void require_array(const void* array, std::int64_t count, const char* name) {
-  if (count < 0) throw InputError(fmt::format("{} cannot have {} items", name, count));
-  if (count > 0 && array == nullptr) throw InputError(fmt::format("{} is null", name));
 }
 
 template <class Enum>
@@ -123,14 +75,6 @@ plenum_sparse_report to_c(const Report& report) {
           report.residual,
           report.setup_seconds,
           report.solve_seconds};
-}
-
-Communicator start(std::optional<int> handle) {
-  require(!process.finalized, "the library has been finalised, and cannot start again");
-  // Starting is collective, so a rank that has started already goes through it again.
-  auto runtime = handle ? std::make_unique<Runtime>(*handle) : std::make_unique<Runtime>();
-  if (process.runtime == nullptr) process.runtime = runtime.release();
-  return handle ? Communicator::from_handle(*handle) : Communicator::world();
 }
 
 int create(plenum_sparse_solver** result, std::optional<int> handle, const plenum_sparse_settings* settings) {
@@ -303,4 +247,4 @@ int plenum_sparse_solve(plenum_sparse_solver* solver, const double* b, double* x
   });
 }
 
-const char* plenum_sparse_last_error() { return last_error.data(); }
+const char* plenum_sparse_last_error() { return plenum::bindings::last_error.data(); }

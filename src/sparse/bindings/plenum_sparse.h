@@ -2,25 +2,17 @@
  *
  * Each rank holds a run of consecutive rows, in order of rank, and may hold none. Arrays are in host memory and are
  * not kept after a call; one with no items may be null. Calls that take a solver are collective over its ranks, which
- * get the same code. Call from one thread at a time. */
+ * get the same code, from plenum_codes.h. After a failure, see plenum_sparse_last_error(); the solver stays usable.
+ * Call from one thread at a time. */
 #ifndef PLENUM_SPARSE_H
 #define PLENUM_SPARSE_H
 
+#include <plenum_codes.h>
 #include <stdint.h>
 
 #ifdef __cplusplus
 extern "C" {
 #endif
-
-/* What functions return. After a failure, see plenum_sparse_last_error(); the solver stays usable. */
-enum {
-  PLENUM_SUCCESS = 0,
-  PLENUM_NOT_CONVERGED = 1,
-  PLENUM_BAD_INPUT = 2,
-  /* These two may reach only one rank, while the others wait for it. */
-  PLENUM_OUT_OF_MEMORY = 3,
-  PLENUM_INTERNAL_ERROR = 4
-};
 
 enum { PLENUM_METHOD_AUTOMATIC, PLENUM_METHOD_CG, PLENUM_METHOD_BICGSTAB, PLENUM_METHOD_GMRES };
 enum {
