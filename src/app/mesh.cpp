@@ -173,14 +173,27 @@ void add_records(const mesh::WrittenRe2& written, Description& to) {
   to.text += fmt::format("\nThe file's boundaries are within {:.2g} of the mesh's.\n", written.boundary_shift);
 }
 
-Description write_for_nek(const Communicator& comm, Request request, const std::filesystem::path& path) {
+/// With `may_refine`, a small mesh that is too curved for the format is refined once more.
+Description write_for_nek(const Communicator& comm, Request request, const std::filesystem::path& path,
+                          bool may_refine) {
+  constexpr GlobalIndex most_elements_to_refine = 1 << 17;
   request.settings.order = std::max(request.settings.order, 2);  // for the midside nodes
   mesh::Inspection inspection = mesh::inspect_mesh(comm, request.settings, request.leniency);
   std::map<std::string, mesh::NekCodes> codes;
   if (request.study) codes = cases::nek_codes(comm, *request.study, inspection.mesh);
-  const mesh::WrittenRe2 written = mesh::write_re2(comm, path, request.settings, codes, inspection);
-  Description description = describe_mesh(comm, request, inspection.mesh);
-  add_records(written, description);
+  try {
+    const mesh::WrittenRe2 written = mesh::write_re2(comm, path, request.settings, codes, inspection);
+    Description description = describe_mesh(comm, request, inspection.mesh);
+    description.json["refine"] = request.settings.refine;
+    add_records(written, description);
+    return description;
+  } catch (const mesh::TooCurved&) {
+    if (!may_refine || inspection.mesh.global_elements > most_elements_to_refine) throw;
+  }
+  inspection = {};
+  ++request.settings.refine;
+  Description description = write_for_nek(comm, request, path, false);
+  description.text += "The mesh was refined once, as the curves that a .re2 can hold would have inverted an element.\n";
   return description;
 }
 
@@ -223,7 +236,8 @@ Report mesh_write_command(const Communicator& comm, const MeshArguments& argumen
   }
   const Request request = request_of(comm, arguments, for_nek ? most_nodes_by_default : most_nodes_to_show);
   check_output(comm, path, inputs_of(request));
-  Description description = for_nek ? write_for_nek(comm, request, path) : write_for_viewers(comm, request, path);
+  Description description =
+      for_nek ? write_for_nek(comm, request, path, !arguments.refine) : write_for_viewers(comm, request, path);
   description.text += fmt::format("Wrote {}.\n", arguments.output);
   return description.report();
 }

@@ -1,5 +1,5 @@
 // Deciding what a .re2 file says about a mesh.
-#include <plenum/core/errors.hpp>
+#include <plenum/core/files.hpp>
 #include <plenum/core/quadrature.hpp>
 #include <plenum/mesh/detail/checks.hpp>
 #include <plenum/mesh/detail/curves.hpp>
@@ -58,9 +58,11 @@ class Writer {
     }
     written_.boundary_shift = comm_.max(written_.boundary_shift);
     try {
-      check_jacobians(comm_, mesh_, false);
+      constexpr int usual_order = 7;
+      check_jacobians_at_order(comm_, mesh_, std::max(mesh_.order, usual_order));
     } catch (const InputError& error) {
-      throw InputError(fmt::format("with the curves that a .re2 can hold, {}. A finer mesh may do", error.what()));
+      throw TooCurved(
+          fmt::format("with the curves that a .re2 can hold, {}. A higher --refine may cure that", error.what()));
     }
   }
 
@@ -221,6 +223,8 @@ WrittenRe2 write_re2(const Communicator& comm, const std::filesystem::path& path
   const auto* from = std::get_if<FileSettings>(&settings.source);
   const std::unique_ptr<NekFile> original =
       from != nullptr && format_of(from->path) != Format::gmsh ? open_nek_file(comm, from->path) : nullptr;
+  // A .rea may have left its mesh to the very file that is to be written.
+  if (original) check_output(comm, path, {original->path()});
   Writer writer(comm, inspection);
   if (original && settings.refine == 0 && settings.transform.empty()) {
     writer.copy_curves(*original);

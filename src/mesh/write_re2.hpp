@@ -1,5 +1,6 @@
 // Writing a mesh as a .re2 file for Nek5000 and nekRS.
 #pragma once
+#include <plenum/core/errors.hpp>
 #include <plenum/mesh/inspect.hpp>
 
 namespace plenum::mesh {
@@ -21,6 +22,12 @@ struct WrittenRe2 {
   std::map<std::string, WrittenBoundary> boundaries;
   /// How far a boundary node has moved because the format holds only parabolas and arcs.
   double boundary_shift = 0;
+};
+
+/// The format's curves would invert an element. A finer mesh may do.
+class TooCurved : public InputError {
+ public:
+  using InputError::InputError;
 };
 
 /// `settings` made the mesh. `codes` is by boundary name; with none, the boundary records of a Nek file are copied.

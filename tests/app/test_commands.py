@@ -8,7 +8,9 @@ import pytest
 from program import CASES, failure, plenum, report, settings, two_squares_re2, write_case
 
 
-@pytest.mark.parametrize("command", ["", "run", "check", "mesh", "mesh info", "mesh make", "mesh convert", "partition", "solve", "bench"])
+@pytest.mark.parametrize(
+    "command", ["", "run", "check", "mesh", "mesh info", "mesh make", "mesh convert", "partition", "solve", "bench"]
+)
 def test_help_has_an_example(command: str) -> None:
     usage, example = plenum(*command.split(), "--help").stdout.split("Example:")
     assert f"Usage: plenum {command}" in usage

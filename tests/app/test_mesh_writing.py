@@ -49,6 +49,21 @@ def test_a_case_needs_no_more_than_its_mesh() -> None:
     assert [boundary["code"] for boundary in info["boundaries"]] == ["MSH", "MSH"]
 
 
+def test_a_mesh_too_curved_for_the_format_is_refined_unless_told_not_to_be() -> None:
+    # At order 2 its nodes all have positive Jacobians, but Nek5000 would find others that do not.
+    bundle = "[mesh.bundle]\npins = 7\nrod_diameter = 6.3\npitch = 7.35\nwire_diameter = 1\nwire_lead = 130\n"
+    command = ("mesh", "make", write_case(bundle), "m.re2", "--order", "2")
+    assert "with the curves that a .re2 can hold, element" in failure(*command, "--refine", "0")
+    assert not Path("m.re2").exists()
+    assert report(*command)["refine"] == 1
+
+
+def test_a_rea_does_not_overwrite_the_re2_that_holds_its_mesh() -> None:
+    Path("m.rea").write_text(" **MESH DATA**\n -2 2 2\n")
+    Path("m.re2").write_bytes(two_squares_re2())
+    assert "overwrite the input" in failure("mesh", "convert", "m.rea", "m.re2", "--refine", "1")
+
+
 @pytest.mark.parametrize(
     ("output", "cause"), [("m.re2", "overwrite the input"), ("m.exo", "must end in"), ("absent/n.re2", "absent/n.re2")]
 )

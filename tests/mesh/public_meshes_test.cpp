@@ -89,6 +89,19 @@ TEST_F(PublicMeshes, HaveTheSameShapeInEveryFormat) {
   EXPECT_NEAR(volume("curved_2d/ext_cyl.rea"), 50 * 30 - pi / 4, 1e-5);
 }
 
+TEST_F(PublicMeshes, NeverCrashOrHangWhenABinaryOneIsDamaged) {
+  std::ostringstream whole;
+  whole << std::ifstream(path("gmsh/annulus_hex27_v41_binary.msh"), std::ios::binary).rdbuf();
+  std::mt19937 random(3);
+  int refused = 0;
+  for (int trial = 0; trial < 150; ++trial) {
+    std::string damaged = whole.str();
+    damaged[random() % damaged.size()] = static_cast<char>(random());
+    refused += refusal(SharedFile(damaged, ".msh").settings(2)) == "accepted" ? 0 : 1;
+  }
+  EXPECT_GT(refused, 30);
+}
+
 TEST_F(PublicMeshes, ShareTheVerticesThatNekFound) {
   for (const std::string name : {"conj_ht_2d/conj_ht.ma2", "conj_ht_3d/conj_ht.co2", "ethier/ethier.co2",
                                  "tgv/tgv_8.ma2", "turb_pipe_periodic/turbPipe.ma2"}) {

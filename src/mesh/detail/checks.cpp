@@ -1,6 +1,8 @@
 #include <plenum/core/errors.hpp>
+#include <plenum/core/quadrature.hpp>
 #include <plenum/mesh/detail/checks.hpp>
 #include <plenum/mesh/detail/jacobian.hpp>
+#include <plenum/mesh/detail/resample.hpp>
 
 namespace plenum::mesh {
 namespace {
@@ -85,6 +87,32 @@ void check_jacobians(const Communicator& comm, const Mesh& mesh, bool transforme
   inverted = comm.sum(inverted);
   fault.raise_if_any(
       comm, inverted > 1 ? fmt::format("; {} of the {} elements have this fault", inverted, mesh.global_elements) : "");
+}
+
+void check_jacobians_at_order(const Communicator& comm, const Mesh& mesh, int order) {
+  Mesh trial;
+  trial.dimension = mesh.dimension;
+  trial.order = order;
+  trial.global_elements = mesh.global_elements;
+  Mesh inverted = trial;
+  trial.coordinates.resize(static_cast<std::size_t>(trial.dimension) * trial.nodes_per_element());
+  const std::vector<double> matrix =
+      interpolation_matrix(lobatto_rule(mesh.order + 1).points, lobatto_rule(order + 1).points);
+  Resampler resampler(nodes_of(mesh), nodes_of(trial));
+  Jacobian coarse(mesh);
+  Jacobian fine(trial);
+  for (int e = 0; e < mesh.elements(); ++e) {
+    coarse.evaluate(e);
+    const auto [least, most] = std::minmax_element(coarse.determinants().begin(), coarse.determinants().end());
+    if (*least > 0.7 * *most) continue;
+    resampler.apply({&matrix, &matrix, &matrix}, element_nodes(mesh, e),
+                    {trial.coordinates.data(), nodes_of(trial), 0});
+    fine.evaluate(0);
+    if (all_positive(fine.determinants())) continue;
+    inverted.element_numbers.push_back(mesh.element_numbers[e]);
+    inverted.coordinates.insert(inverted.coordinates.end(), trial.coordinates.begin(), trial.coordinates.end());
+  }
+  check_jacobians(comm, inverted, false);
 }
 
 void check_periodic_shapes(const Communicator& comm, const Mesh& mesh, const std::vector<Link>& links,

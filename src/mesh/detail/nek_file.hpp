@@ -27,6 +27,7 @@ class NekFile {
   NekFile& operator=(const NekFile&) = delete;
   virtual ~NekFile() = default;
 
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
   [[nodiscard]] int dimension() const { return dimension_; }
   [[nodiscard]] GlobalIndex elements() const { return elements_; }
   [[nodiscard]] GlobalIndex fluid_elements() const { return fluid_elements_; }
