@@ -64,9 +64,9 @@ struct Recursion {
   }
 };
 
-// Several, where that takes only milliseconds.
+// Several, where that takes little time. Cuts that balance two weights vary more, and get more.
 int attempts_for(const LocalGraph& graph, PartRange parts) {
-  constexpr double affordable_vertices = 50000;
+  const double affordable_vertices = graph.total()[1] > 0 ? 250000 : 50000;
   constexpr double most = 6;
   return static_cast<int>(std::clamp(affordable_vertices / graph.size() / std::log2(parts.count), 1.0, most));
 }

@@ -32,12 +32,13 @@ class Mender {
         part_of_(part_of),
         members_(parts),
         places_(graph.size(), dropped),
-        work_left_(std::int64_t{8} * graph.size() + 500000) {
+        work_left_(std::int64_t{8} * graph.size() + 1000000) {
     for (int v = 0; v < graph.size(); ++v) members_[part_of[v]].push_back(v);
   }
 
   /// Rids a part of one of its pieces, the smallest that can go. Returns whether it did.
   bool shed_piece(int part) {
+    const std::int64_t work_before = work_left_;
     const Members members = members_[part];
     const Grouping found = pieces_of(graph_on(members), Sides(members.size()));
     if (found.count == 1) return false;
@@ -50,7 +51,9 @@ class Mender {
       for (std::size_t k = 0; k < pieces.size(); ++k) {
         if (k != stray) rest.insert(rest.end(), pieces[k].begin(), pieces[k].end());
       }
-      if (pass_on(part, pieces[stray], rest)) return true;
+      if (!pass_on(part, pieces[stray], rest)) continue;
+      work_left_ = work_before;
+      return true;
     }
     return false;
   }
@@ -167,7 +170,7 @@ class Mender {
   std::vector<int>& part_of_;
   std::vector<Members> members_;
   std::vector<int> places_;
-  /// In vertices looked at. Some parts cannot be connected, and the search must not try for ever.
+  /// In vertices looked at in vain. Some parts cannot be connected, and the search must not try for ever.
   std::int64_t work_left_;
 };
 

@@ -6,7 +6,7 @@
 
 namespace plenum::partition::detail {
 
-/// The rows from which two threads beat one at a graph's sparse product. docs/performance.md has the measurement.
+/// The rows from which two threads clearly beat one at a Lanczos step. docs/performance.md has the measurement.
 inline constexpr int threading_threshold = 4096;
 
 /// How many threads a call made here would have.
