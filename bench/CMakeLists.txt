@@ -1,7 +1,7 @@
 plenum_add_module(bench
-  SOURCES bench.cpp helmholtz.cpp machine.cpp measure.cpp mxf.cpp openblas.cpp report.cpp xsmm.cpp
+  SOURCES bench.cpp helmholtz.cpp machine.cpp measure.cpp mxf.cpp openblas.cpp poisson.cpp report.cpp xsmm.cpp
   PUBLIC Plenum::core
-  PRIVATE Plenum::kernels ${CMAKE_DL_LIBS})
+  PRIVATE Plenum::kernels Plenum::poisson ${CMAKE_DL_LIBS})
 
 option(PLENUM_BASELINES "Time libxsmm and OpenBLAS in plenum bench, where they are installed" ON)
 if(NOT PLENUM_BASELINES OR "CUDA" IN_LIST Kokkos_DEVICES)
@@ -24,4 +24,15 @@ endif()
 find_library(PLENUM_OPENBLAS openblas)
 if(PLENUM_OPENBLAS)
   target_compile_definitions(plenum_bench PRIVATE PLENUM_OPENBLAS_FILE="${PLENUM_OPENBLAS}")
+endif()
+
+# A program of its own, built on request, so that plenum does not load hypre's many libraries.
+find_path(PLENUM_HYPRE_INCLUDE HYPRE_struct_ls.h PATH_SUFFIXES hypre)
+find_library(PLENUM_HYPRE HYPRE)
+if(PLENUM_MPI AND PLENUM_HYPRE_INCLUDE AND PLENUM_HYPRE)
+  find_package(MPI REQUIRED COMPONENTS C)
+  add_executable(poisson_vs_hypre EXCLUDE_FROM_ALL poisson_vs_hypre.c)
+  target_include_directories(poisson_vs_hypre SYSTEM PRIVATE ${PLENUM_HYPRE_INCLUDE})
+  target_link_libraries(poisson_vs_hypre PRIVATE Plenum::poisson_c ${PLENUM_HYPRE} MPI::MPI_C)
+  target_compile_options(poisson_vs_hypre PRIVATE -Wall -Wextra)
 endif()

@@ -17,7 +17,9 @@ struct Benchmark {
   std::vector<Row> (*rows)(const Communicator&, const Machine&);
 };
 
-std::vector<Benchmark> benchmarks() { return {{"mxf", mxf_rows}, {"helmholtz", helmholtz_rows}}; }
+std::vector<Benchmark> benchmarks() {
+  return {{"mxf", mxf_rows}, {"helmholtz", helmholtz_rows}, {"poisson", poisson_rows}};
+}
 
 std::vector<std::string> baselines_in(const std::vector<Row>& rows) {
   const auto timed = [&](std::optional<double> Row::*seconds) {

@@ -25,7 +25,7 @@ struct Row {
   std::string name;
   /// The name of the summary that this row counts towards.
   std::string group;
-  /// Points along an element's edge.
+  /// Points along an element's edge, or cells along a grid's longest axis.
   int size = 0;
   double seconds = 0;
   /// The same work done by libxsmm. Baselines are absent where they were not built, and on a GPU.

@@ -6,5 +6,6 @@ namespace plenum::bench {
 
 std::vector<Row> mxf_rows(const Communicator& ranks, const Machine& machine);
 std::vector<Row> helmholtz_rows(const Communicator& ranks, const Machine& machine);
+std::vector<Row> poisson_rows(const Communicator& ranks, const Machine& machine);
 
 }  // namespace plenum::bench

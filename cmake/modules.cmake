@@ -17,3 +17,23 @@ function(plenum_add_module name)
   endif()
   add_library(Plenum::${name} ALIAS plenum_${name})
 endfunction()
+
+# plenum_add_bindings(MODULE SOURCE file.cpp FORTRAN file.f90 [USES MODULE]) makes Plenum::MODULE_c from the current
+# folder, and Plenum::MODULE_fortran if there is a compiler. The module is private to them, so that C and Fortran
+# sources get none of its C++ options.
+function(plenum_add_bindings name)
+  cmake_parse_arguments(arg "" "SOURCE;FORTRAN;USES" "" ${ARGN})
+  add_library(plenum_${name}_c STATIC ${arg_SOURCE})
+  target_include_directories(plenum_${name}_c PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>)
+  target_link_libraries(plenum_${name}_c PUBLIC $<$<BOOL:${arg_USES}>:Plenum::${arg_USES}_c> PRIVATE Plenum::${name})
+  target_compile_options(plenum_${name}_c PRIVATE -Wall -Wextra)
+  add_library(Plenum::${name}_c ALIAS plenum_${name}_c)
+  if(CMAKE_Fortran_COMPILER_LOADED)
+    add_library(plenum_${name}_fortran STATIC ${arg_FORTRAN})
+    set_target_properties(plenum_${name}_fortran PROPERTIES Fortran_MODULE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+    target_include_directories(plenum_${name}_fortran PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_BINARY_DIR}>)
+    target_link_libraries(plenum_${name}_fortran
+      PUBLIC Plenum::${name}_c $<$<BOOL:${arg_USES}>:Plenum::${arg_USES}_fortran>)
+    add_library(Plenum::${name}_fortran ALIAS plenum_${name}_fortran)
+  endif()
+endfunction()

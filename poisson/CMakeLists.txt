@@ -1,13 +1,14 @@
 option(PLENUM_FFTW "Use FFTW, where installed, on uniform axes. FFTW is GPL, and so is a program linked with it" ON)
 
 plenum_add_module(poisson
-  SOURCES plan.cpp problem.cpp solver.cpp
+  SOURCES mirrored.cpp plan.cpp problem.cpp solver.cpp
           detail/batch_transform.cpp detail/choices.cpp detail/cyclic_reduction.cpp detail/direct.cpp
           detail/eigenbasis.cpp detail/fourier_basis.cpp detail/singular_line.cpp detail/stencil.cpp detail/thomas.cpp
           detail/tile_transform.cpp detail/transforms.cpp detail/transpose.cpp detail/tridiagonal.cpp detail/tuner.cpp
   PUBLIC Plenum::core)
 # Of the element kernels it needs only the header with the SIMD type.
-target_include_directories(plenum_poisson PRIVATE ${PROJECT_BINARY_DIR}/include/kernels)
+configure_file(${PROJECT_SOURCE_DIR}/kernels/simd.hpp generated/plenum/kernels/simd.hpp COPYONLY)
+target_include_directories(plenum_poisson PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
 
 if(KokkosKernels_FOUND)
   target_sources(plenum_poisson PRIVATE detail/gemm.cpp)
@@ -35,3 +36,5 @@ elseif(PLENUM_FFTW)
   endif()
 endif()
 message(STATUS "Poisson solver: ${fft}")
+
+add_subdirectory(bindings)

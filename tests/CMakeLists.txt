@@ -51,6 +51,21 @@ function(plenum_add_test name)
   endforeach()
 endfunction()
 
+# plenum_add_program_test(PROGRAM RANKS...) runs a program that has its own main(), and fails by its exit status.
+function(plenum_add_program_test program)
+  foreach(ranks IN LISTS ARGN)
+    if(ranks EQUAL 1)
+      add_test(NAME ${program}.1 COMMAND ${program})
+    elseif(PLENUM_MPI)
+      add_test(NAME ${program}.${ranks}
+        COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} $<TARGET_FILE:${program}>)
+    else()
+      continue()
+    endif()
+    set_tests_properties(${program}.${ranks} PROPERTIES TIMEOUT 120 PROCESSORS 2 ENVIRONMENT "${PLENUM_TEST_ENVIRONMENT}")
+  endforeach()
+endfunction()
+
 foreach(module IN LISTS PLENUM_MODULES)
   cmake_path(GET module FILENAME folder)
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)

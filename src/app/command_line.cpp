@@ -138,6 +138,36 @@ CLI::App* add_solve(CLI::App& program, SolveArguments& arguments) {
   return command;
 }
 
+CLI::App* add_poisson(CLI::App& program, PoissonArguments& arguments) {
+  CLI::App* command = add_command(program, "poisson", "Solve a Poisson problem on a stretched Cartesian grid",
+                                  "plenum poisson in.h5 --boundaries NN,PP,DN --output out.h5");
+  poisson::Settings& settings = arguments.settings;
+  settings.timed = false;  // one solve would not repay it
+  command
+      ->add_option("IN", arguments.path,
+                   "HDF5 with the faces x, y and z, f[nz][ny][nx], and any boundary values xmin .. zmax")
+      ->required()
+      ->type_name("");
+  command
+      ->add_option("--boundaries", arguments.boundaries, "The ends of x, y and z: P periodic, D Dirichlet, N Neumann")
+      ->required()
+      ->type_name("XX,YY,ZZ");
+  add_file(*command, "--output", arguments.output, "Where to write phi");
+  command->get_option("--output")->required();
+  command->add_option("--shift", arguments.shift, "Solve (Laplacian - shift) phi = f");
+  command->add_option("--faces", arguments.faces, "An axis whose unknowns are on the upper faces; may be repeated")
+      ->transform(CLI::IsMember({"x", "y", "z"}, CLI::ignore_case))
+      ->type_name("AXIS")
+      ->allow_extra_args(false);
+  command->add_flag("--remove-mean", settings.remove_mean, "Subtract the mean of a singular problem's source");
+  command->add_flag("--mixed-precision", settings.mixed_precision, "Transform in float, and refine in double");
+  command->add_option("--tolerance", settings.tolerance,
+                      "The largest relative residual to accept (default: round-off)");
+  command->add_option("--plan", arguments.plan, "Choices to pin, such as 'ranks=2x3 x=fft z=thomas'");
+  command->add_flag("--tune", settings.timed, "Make the other choices by timing, not by operation counts");
+  return command;
+}
+
 CLI::App* add_bench(CLI::App& program, std::string& name) {
   CLI::App* command =
       add_command(program, "bench", "Time the kernels against the machine's limits", "plenum bench mxf");
@@ -183,6 +213,7 @@ Report execute(const Communicator& comm, int argc, const char* const* argv, std:
   MeshArguments mesh_arguments;
   PartitionArguments partition_arguments;
   SolveArguments solve_arguments;
+  PoissonArguments poisson_arguments;
   std::string benchmark;
   PlotArguments plot_arguments;
 
@@ -195,6 +226,7 @@ Report execute(const Communicator& comm, int argc, const char* const* argv, std:
   const CLI::App* mesh = add_mesh(program, mesh_arguments);
   const CLI::App* partition = add_partition(program, partition_arguments);
   const CLI::App* solve = add_solve(program, solve_arguments);
+  const CLI::App* poisson = add_poisson(program, poisson_arguments);
   const CLI::App* bench = add_bench(program, benchmark);
   const CLI::App* plot = add_plot(program, plot_arguments);
   try {
@@ -214,10 +246,12 @@ Report execute(const Communicator& comm, int argc, const char* const* argv, std:
   if (!mesh->get_subcommands().empty()) return mesh_write_command(comm, mesh_arguments);
   if (partition->parsed()) return partition_command(comm, partition_arguments);
   if (solve->parsed()) return solve_command(comm, solve_arguments);
+  if (poisson->parsed()) return poisson_command(comm, poisson_arguments);
   if (bench->parsed()) return bench_command(comm, benchmark);
   if (plot->parsed()) return plot_command(comm, plot_arguments);
-  fail_usage(program,
-             "give a subcommand: run, check, mesh info, mesh make, mesh convert, partition, solve, bench or plot");
+  fail_usage(
+      program,
+      "give a subcommand: run, check, mesh info, mesh make, mesh convert, partition, solve, poisson, bench or plot");
 }
 
 }  // namespace plenum::app

@@ -5,6 +5,7 @@
 #include <plenum/core/communicator.hpp>
 #include <plenum/mesh/settings.hpp>
 #include <plenum/partition/partition.hpp>
+#include <plenum/poisson/solver.hpp>
 #include <plenum/sparse/settings.hpp>
 
 namespace plenum::app {
@@ -50,6 +51,17 @@ struct SolveArguments {
   sparse::Settings settings;
 };
 
+struct PoissonArguments {
+  std::string path;
+  std::string boundaries;
+  std::optional<std::string> output;
+  /// The axes whose unknowns are on the faces.
+  std::vector<std::string> faces;
+  std::string plan;
+  double shift = 0;
+  poisson::Settings settings;
+};
+
 struct PlotArguments {
   std::string folder;
   /// Each as "z=0.5".
@@ -62,6 +74,7 @@ Report mesh_info_command(const Communicator& comm, const MeshArguments& argument
 Report mesh_write_command(const Communicator& comm, const MeshArguments& arguments);
 Report partition_command(const Communicator& comm, const PartitionArguments& arguments);
 Report solve_command(const Communicator& comm, const SolveArguments& arguments);
+Report poisson_command(const Communicator& comm, const PoissonArguments& arguments);
 Report bench_command(const Communicator& comm, const std::string& name);
 Report plot_command(const Communicator& comm, const PlotArguments& arguments);
 Report version_command();

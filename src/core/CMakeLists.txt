@@ -12,3 +12,5 @@ target_compile_options(plenum_core PUBLIC -fopenmp-simd -ffp-contract=fast -fno-
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   target_compile_options(plenum_core PUBLIC -mprefer-vector-width=512)
 endif()
+
+add_subdirectory(bindings)

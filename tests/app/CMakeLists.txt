@@ -10,6 +10,9 @@ if(CMAKE_BUILD_TYPE STREQUAL "Release" AND 7 IN_LIST PLENUM_ORDERS
   list(APPEND names full_runs)
 endif()
 
+if(PLENUM_HDF5)
+  list(APPEND names poisson)
+endif()
 list(APPEND names bundle)
 list(APPEND names gmsh mesh_writing)
 

@@ -9,7 +9,8 @@ from program import CASES, failure, plenum, report, settings, two_squares_re2, w
 
 
 @pytest.mark.parametrize(
-    "command", ["", "run", "check", "mesh", "mesh info", "mesh make", "mesh convert", "partition", "solve", "bench"]
+    "command",
+    ["", "run", "check", "mesh", "mesh info", "mesh make", "mesh convert", "partition", "solve", "poisson", "bench"],
 )
 def test_help_has_an_example(command: str) -> None:
     usage, example = plenum(*command.split(), "--help").stdout.split("Example:")

@@ -57,3 +57,9 @@ def test_check_predicts_the_memory_of_a_run(case: str, change: str, least: float
         arguments += settings("mesh.pipe.elements_along=32")
     predicted = report("check", *arguments)["predicted_memory_bytes"]
     assert least <= predicted / report("run", *arguments)["peak_memory_bytes"] < most
+
+
+def test_bench_has_a_poisson_row_for_each_grid() -> None:
+    rows = report("bench", "poisson")["rows"]
+    assert [row["size"] for row in rows] == [128, 100, 256, 512, 1024]
+    assert [row["compulsory_bytes"] for row in rows[:2]] == [16 * 128**3, 16 * 100**3]

@@ -1,18 +1,4 @@
 # The examples, and tests that are programs of their own because they start and stop the library.
-function(plenum_add_program_test program)
-  foreach(ranks IN LISTS ARGN)
-    if(ranks EQUAL 1)
-      add_test(NAME ${program}.1 COMMAND ${program})
-    elseif(PLENUM_MPI)
-      add_test(NAME ${program}.${ranks}
-        COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} $<TARGET_FILE:${program}>)
-    else()
-      continue()
-    endif()
-    set_tests_properties(${program}.${ranks} PROPERTIES TIMEOUT 120 PROCESSORS 2 ENVIRONMENT "${PLENUM_TEST_ENVIRONMENT}")
-  endforeach()
-endfunction()
-
 plenum_add_test(c_interface SOURCES c_interface_test.cpp LINK Plenum::core Plenum::sparse_c RANKS 1 2 3)
 
 add_subdirectory(${PROJECT_SOURCE_DIR}/examples/sparse examples)

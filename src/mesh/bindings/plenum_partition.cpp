@@ -1,10 +1,9 @@
 #include "plenum_partition.h"
 
-#include <plenum_sparse.h>
-
+#include <algorithm>
+#include <plenum/core/bindings/calls.hpp>
 #include <plenum/mesh/partition_file.hpp>
 #include <plenum/partition/detail/check.hpp>
-#include <plenum/sparse/bindings/calls.hpp>
 
 namespace plenum::bindings {
 namespace {
@@ -96,6 +95,6 @@ int plenum_partition_ranks(int* rank, int* ranks) {
   });
 }
 
-int plenum_partition_finalize() { return plenum_sparse_finalize(); }
+int plenum_partition_finalize() { return finalize(); }
 
-const char* plenum_partition_last_error() { return plenum_sparse_last_error(); }
+const char* plenum_partition_last_error() { return last_error(); }

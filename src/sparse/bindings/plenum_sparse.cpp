@@ -4,11 +4,10 @@
 
 #include <algorithm>
 #include <optional>
+#include <plenum/core/bindings/calls.hpp>
 #include <plenum/core/errors.hpp>
-#include <plenum/core/runtime.hpp>
 #include <plenum/core/timers.hpp>
 #include <plenum/sparse/assembly.hpp>
-#include <plenum/sparse/bindings/calls.hpp>
 #include <plenum/sparse/solver.hpp>
 #include <utility>
 
@@ -24,20 +23,7 @@ struct plenum_sparse_solver {
 namespace plenum::sparse {
 namespace {
 
-using bindings::guarded;
-using bindings::process;
-using bindings::require;
-using bindings::require_array;
-using bindings::start;
-
-template <class Work>
-int guarded(const plenum_sparse_solver* solver, const Work& work) noexcept {
-  return guarded([&] {
-    require(solver != nullptr, "the solver is null");
-    require(Kokkos::is_initialized() && !Runtime::has_ended(), "MPI or Kokkos has been finalised");
-    work();
-  });
-}
+using namespace bindings;
 
 template <class Enum>
 Enum enumerator(int value, Enum last, const char* name) {
@@ -87,7 +73,7 @@ int create(plenum_sparse_solver** result, std::optional<int> handle, const plenu
       solver.emplace(settings == nullptr ? Settings() : from_c(*settings));
     });
     *result = new plenum_sparse_solver{comm, std::move(*solver)};
-    ++process.solvers;
+    count_solvers(1);
   });
 }
 
@@ -166,23 +152,9 @@ int plenum_sparse_create_on(plenum_sparse_solver** solver, int communicator, con
   return create(solver, communicator, settings);
 }
 
-int plenum_sparse_destroy(plenum_sparse_solver** solver) {
-  return guarded([&] {
-    if (solver == nullptr || *solver == nullptr) return;
-    // Kokkos aborts if its arrays are freed after it has stopped.
-    if (Kokkos::is_initialized()) delete *solver;
-    *solver = nullptr;
-    --process.solvers;
-  });
-}
+int plenum_sparse_destroy(plenum_sparse_solver** solver) { return destroy(solver); }
 
-int plenum_sparse_finalize() {
-  return guarded([] {
-    require(process.solvers == 0, "destroy every solver before finalising");
-    delete std::exchange(process.runtime, nullptr);
-    process.finalized = true;
-  });
-}
+int plenum_sparse_finalize() { return finalize(); }
 
 int plenum_sparse_ranks(const plenum_sparse_solver* solver, int* rank, int* ranks) {
   return guarded(solver, [&] {
@@ -247,4 +219,4 @@ int plenum_sparse_solve(plenum_sparse_solver* solver, const double* b, double* x
   });
 }
 
-const char* plenum_sparse_last_error() { return plenum::bindings::last_error.data(); }
+const char* plenum_sparse_last_error() { return last_error(); }

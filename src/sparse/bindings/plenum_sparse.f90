@@ -1,13 +1,11 @@
 ! The Fortran 2018 interface to Plenum's sparse solvers. The procedures are those of plenum_sparse.h, which describes
 ! them; an argument that may be null there is optional here. A solver is a type(c_ptr).
 module plenum_sparse
-  use, intrinsic :: iso_c_binding, only: c_char, c_double, c_f_pointer, c_int, c_int32_t, c_int64_t, c_ptr, c_size_t
+  use, intrinsic :: iso_c_binding, only: c_double, c_int, c_int32_t, c_int64_t, c_ptr
+  use plenum_codes
   implicit none
-  private :: c_char, c_double, c_f_pointer, c_int, c_int32_t, c_int64_t, c_ptr, c_size_t
+  private :: c_double, c_int, c_int32_t, c_int64_t, c_ptr, text_at
 
-  enum, bind(c)
-    enumerator :: PLENUM_SUCCESS, PLENUM_NOT_CONVERGED, PLENUM_BAD_INPUT, PLENUM_OUT_OF_MEMORY, PLENUM_INTERNAL_ERROR
-  end enum
   enum, bind(c)
     enumerator :: PLENUM_METHOD_AUTOMATIC, PLENUM_METHOD_CG, PLENUM_METHOD_BICGSTAB, PLENUM_METHOD_GMRES
   end enum
@@ -158,21 +156,13 @@ contains
 
   function plenum_sparse_last_error() result(message)
     character(:), allocatable :: message
-    character(kind=c_char), pointer :: letters(:)
     interface
       type(c_ptr) function error_text() bind(c, name="plenum_sparse_last_error")
         import
       end function
-
-      integer(c_size_t) function text_length(text) bind(c, name="strlen")
-        import
-        type(c_ptr), value :: text
-      end function
     end interface
 
-    call c_f_pointer(error_text(), letters, [text_length(error_text())])
-    allocate (character(size(letters)) :: message)
-    message = transfer(letters, message)
+    message = text_at(error_text())
   end function
 
 end module

@@ -1,35 +1,34 @@
-// What the C interfaces share: starting the process's runtime, and turning exceptions into codes.
-#pragma once
 #include <fmt/core.h>
-#include <plenum_codes.h>
 
-#include <algorithm>
 #include <array>
 #include <cfenv>
 #include <cstdio>
-#include <optional>
-#include <plenum/core/errors.hpp>
+#include <plenum/core/bindings/calls.hpp>
+#include <plenum/core/kokkos.hpp>
 #include <plenum/core/runtime.hpp>
+#include <utility>
+
+#include "plenum_codes.h"
 
 namespace plenum::bindings {
+namespace {
 
 // MPI and Kokkos belong to the process, so this does too. It has no destructor: a rank that exits on an error must not
 // wait in MPI_Finalize for the others.
-inline struct Process {
+struct Process {
   Runtime* runtime = nullptr;
   int solvers = 0;
   bool finalized = false;
 } process;
 
-inline thread_local std::array<char, 1024> last_error{};
+thread_local std::array<char, 1024> last_message{};
 
-inline int failure(int code, const char* message) {
-  std::snprintf(last_error.data(), last_error.size(), "%s", message);
+int failure(int code, const char* message) {
+  std::snprintf(last_message.data(), last_message.size(), "%s", message);
   return code;
 }
 
-template <class Work>
-int code_of(const Work& work) {
+int code_of(const std::function<void()>& work) {
   try {
     work();
     return PLENUM_SUCCESS;
@@ -46,9 +45,10 @@ int code_of(const Work& work) {
   }
 }
 
+}  // namespace
+
 // Hosts often trap floating-point exceptions, which would turn a breakdown into a signal.
-template <class Work>
-int guarded(const Work& work) noexcept {
+int guarded_call(const std::function<void()>& work) noexcept {
   std::fenv_t host;
   std::feholdexcept(&host);
   const int code = code_of(work);
@@ -56,21 +56,33 @@ int guarded(const Work& work) noexcept {
   return code;
 }
 
-inline void require(bool satisfied, const char* problem) {
-  if (!satisfied) throw InputError(problem);
-}
+const char* last_error() { return last_message.data(); }
 
-inline void require_array(const void* array, std::int64_t count, const char* name) {
+void require_array(const void* array, std::int64_t count, const char* name) {
   if (count < 0) throw InputError(fmt::format("{} cannot have {} items", name, count));
   if (count > 0 && array == nullptr) throw InputError(fmt::format("{} is null", name));
 }
 
-inline Communicator start(std::optional<int> handle) {
+bool kokkos_is_running() { return Kokkos::is_initialized(); }
+
+void require_running() { require(kokkos_is_running() && !Runtime::has_ended(), "MPI or Kokkos has been finalised"); }
+
+Communicator start(std::optional<int> handle) {
   require(!process.finalized, "the library has been finalised, and cannot start again");
   // Starting is collective, so a rank that has started already goes through it again.
   auto runtime = handle ? std::make_unique<Runtime>(*handle) : std::make_unique<Runtime>();
   if (process.runtime == nullptr) process.runtime = runtime.release();
   return handle ? Communicator::from_handle(*handle) : Communicator::world();
+}
+
+void count_solvers(int change) { process.solvers += change; }
+
+int finalize() {
+  return guarded([] {
+    require(process.solvers == 0, "destroy every solver before finalising");
+    delete std::exchange(process.runtime, nullptr);
+    process.finalized = true;
+  });
 }
 
 }  // namespace plenum::bindings
