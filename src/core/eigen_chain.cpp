@@ -14,7 +14,9 @@ namespace {
 // The extra digits keep vectors orthogonal to double precision down to small gaps.
 using Wide = long double;
 using Vector = std::vector<Wide>;
-constexpr double cluster_gap = 1e-5;
+
+// Eigenvalues closer than this, relatively, are separated together. It leaves a uniform chain only small clusters.
+double cluster_gap(int n) { return std::clamp(20.0 / n / n, 1e-5, 1e-2); }
 
 constexpr int lanes = 32;
 using Lanes = std::array<double, lanes>;
@@ -71,7 +73,7 @@ std::vector<double> bisect(const Chain& chain) {
   return values;
 }
 
-// K - shift M, factored with partial pivoting. Taking a ring's nodes from its two ends in turn makes it a band.
+// K - shift M, factored with threshold pivoting. Taking a ring's nodes from its two ends in turn makes it a band.
 template <int Band>
 class ShiftedInverse {
  public:
@@ -135,9 +137,11 @@ class ShiftedInverse {
   }
 
   static void eliminate(std::array<Row, Band + 1>& window, Step& step, Wide scale) {
+    // Rows swap only when they must: where they keep their order, a smooth mode loses no digits.
+    constexpr Wide reluctance = 32;
     step.swap = 0;
     for (int r = 1; r <= Band; ++r) {
-      if (std::abs(window[r].entries[0]) > std::abs(window[step.swap].entries[0])) step.swap = r;
+      if (std::abs(window[r].entries[0]) > reluctance * std::abs(window[step.swap].entries[0])) step.swap = r;
     }
     std::swap(window[0], window[step.swap]);
     const Row pivot = window[0];
@@ -239,7 +243,7 @@ Eigensystem symmetric_eigensystem(const Chain& chain) {
   for (int k = chain.singular() ? 1 : 0; k < n; ++k) {
     const auto iterate = chain.ring ? inverse_iteration<2> : inverse_iteration<1>;
     cluster.push_back(iterate(chain, system.values[k], cluster, random));
-    if (k + 1 < n && system.values[k + 1] < system.values[k] * (1 + cluster_gap)) continue;
+    if (k + 1 < n && system.values[k + 1] < system.values[k] * (1 + cluster_gap(n))) continue;
     store_cluster(chain, cluster, k + 1 - static_cast<int>(cluster.size()), system);
     cluster.clear();
   }

@@ -68,5 +68,13 @@ TEST(Eigen, SeparatesTheModesOfAGradedChainAsTheDenseSolverDoes) {
   EXPECT_LT(worst_overlap(chain, system, 1), 5e-15);
 }
 
+TEST(Eigen, KeepsSmoothModesOrthogonalBetweenFreeEndsOfTinyCells) {
+  const int n = 64;
+  Chain chain{std::vector<double>(n), std::vector<double>(n + 1)};
+  for (int i = 0; i < n; ++i) chain.masses[i] = std::pow(1.6, std::min(i, n - i));
+  for (int i = 1; i < n; ++i) chain.links[i] = 2 / (chain.masses[i - 1] + chain.masses[i]);
+  EXPECT_LT(worst_overlap(chain, symmetric_eigensystem(chain), 1), 5e-15);
+}
+
 }  // namespace
 }  // namespace plenum
