@@ -1,4 +1,9 @@
 # Finds Kokkos Kernels, for the Poisson solver's GEMM. The one that scripts/setup built suits only the Kokkos beside it.
+option(PLENUM_KOKKOS_KERNELS "Use Kokkos Kernels, where installed, and through it BLAS or cuBLAS" ON)
+if(NOT PLENUM_KOKKOS_KERNELS)
+  return()
+endif()
+
 set(kernels_hint)
 cmake_path(IS_PREFIX PLENUM_CACHE "${Kokkos_DIR}" NORMALIZE kokkos_is_ours)
 if(kokkos_is_ours)

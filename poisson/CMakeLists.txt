@@ -1,4 +1,6 @@
-option(PLENUM_FFTW "Use FFTW, where installed, on uniform axes. FFTW is GPL, and so is a program linked with it" ON)
+option(PLENUM_FFTW "Use FFTW, where installed, on uniform axes. FFTW is GPL, and so is a program linked with it"
+  ${PROJECT_IS_TOP_LEVEL})
+option(PLENUM_CUFFT "Use cuFFT on uniform axes, in a CUDA build" ON)
 
 plenum_add_module(poisson
   SOURCES mirrored.cpp plan.cpp problem.cpp solver.cpp
@@ -18,11 +20,14 @@ endif()
 
 set(fft "no FFT library")
 if("CUDA" IN_LIST Kokkos_DEVICES)
-  find_package(CUDAToolkit REQUIRED)
-  set(fft cuFFT)
-  target_sources(plenum_poisson PRIVATE detail/fft_cufft.cpp)
-  target_compile_definitions(plenum_poisson PRIVATE PLENUM_HAVE_FFT PLENUM_POISSON_GPU)
-  target_link_libraries(plenum_poisson PRIVATE CUDA::cufft)
+  target_compile_definitions(plenum_poisson PRIVATE PLENUM_POISSON_GPU)
+  if(PLENUM_CUFFT)
+    find_package(CUDAToolkit REQUIRED)
+    set(fft cuFFT)
+    target_sources(plenum_poisson PRIVATE detail/fft_cufft.cpp)
+    target_compile_definitions(plenum_poisson PRIVATE PLENUM_HAVE_FFT)
+    target_link_libraries(plenum_poisson PRIVATE CUDA::cufft)
+  endif()
 elseif(PLENUM_FFTW)
   find_path(PLENUM_FFTW_INCLUDE fftw3.h)
   find_library(PLENUM_FFTW_DOUBLE fftw3)

@@ -4,7 +4,7 @@ module plenum_poisson
   use, intrinsic :: iso_c_binding, only: c_char, c_double, c_int, c_null_char, c_ptr
   use plenum_codes
   implicit none
-  private :: c_char, c_double, c_int, c_null_char, c_ptr, text_at, create, create_on, plan_text, error_text
+  private :: c_char, c_double, c_int, c_null_char, c_ptr, text_at
 
   type, bind(c) :: plenum_poisson_settings
     real(c_double) :: tolerance
@@ -23,27 +23,6 @@ module plenum_poisson
   interface
     type(plenum_poisson_settings) function plenum_poisson_default_settings() bind(c)
       import
-    end function
-
-    integer(c_int) function create(solver, cells, x, y, z, boundaries, plan, settings) &
-        bind(c, name="plenum_poisson_create")
-      import
-      type(c_ptr), intent(out) :: solver
-      integer(c_int), intent(in) :: cells(3)
-      real(c_double), intent(in) :: x(*), y(*), z(*)
-      character(kind=c_char), intent(in) :: boundaries(*), plan(*)
-      type(plenum_poisson_settings), intent(in), optional :: settings
-    end function
-
-    integer(c_int) function create_on(solver, communicator, cells, x, y, z, boundaries, plan, settings) &
-        bind(c, name="plenum_poisson_create_on")
-      import
-      type(c_ptr), intent(out) :: solver
-      integer(c_int), value :: communicator
-      integer(c_int), intent(in) :: cells(3)
-      real(c_double), intent(in) :: x(*), y(*), z(*)
-      character(kind=c_char), intent(in) :: boundaries(*), plan(*)
-      type(plenum_poisson_settings), intent(in), optional :: settings
     end function
 
     integer(c_int) function plenum_poisson_destroy(solver) bind(c)
@@ -96,15 +75,6 @@ module plenum_poisson
       real(c_double), value :: shift
       type(plenum_poisson_report), intent(out), optional :: report
     end function
-
-    type(c_ptr) function plan_text(solver) bind(c, name="plenum_poisson_plan")
-      import
-      type(c_ptr), value :: solver
-    end function
-
-    type(c_ptr) function error_text() bind(c, name="plenum_poisson_last_error")
-      import
-    end function
   end interface
 
 contains
@@ -119,6 +89,28 @@ contains
     integer, intent(in), optional :: communicator
     character(:), allocatable :: pinned
     integer(c_int) :: cells(3)
+    interface
+      integer(c_int) function create(solver, cells, x, y, z, boundaries, plan, settings) &
+          bind(c, name="plenum_poisson_create")
+        import
+        type(c_ptr), intent(out) :: solver
+        integer(c_int), intent(in) :: cells(3)
+        real(c_double), intent(in) :: x(*), y(*), z(*)
+        character(kind=c_char), intent(in) :: boundaries(*), plan(*)
+        type(plenum_poisson_settings), intent(in), optional :: settings
+      end function
+
+      integer(c_int) function create_on(solver, communicator, cells, x, y, z, boundaries, plan, settings) &
+          bind(c, name="plenum_poisson_create_on")
+        import
+        type(c_ptr), intent(out) :: solver
+        integer(c_int), value :: communicator
+        integer(c_int), intent(in) :: cells(3)
+        real(c_double), intent(in) :: x(*), y(*), z(*)
+        character(kind=c_char), intent(in) :: boundaries(*), plan(*)
+        type(plenum_poisson_settings), intent(in), optional :: settings
+      end function
+    end interface
 
     cells = [size(x), size(y), size(z)] - 1
     pinned = c_null_char
@@ -133,12 +125,23 @@ contains
   function plenum_poisson_plan(solver) result(plan)
     type(c_ptr), intent(in) :: solver
     character(:), allocatable :: plan
+    interface
+      type(c_ptr) function plan_text(solver) bind(c, name="plenum_poisson_plan")
+        import
+        type(c_ptr), value :: solver
+      end function
+    end interface
 
     plan = text_at(plan_text(solver))
   end function
 
   function plenum_poisson_last_error() result(message)
     character(:), allocatable :: message
+    interface
+      type(c_ptr) function error_text() bind(c, name="plenum_poisson_last_error")
+        import
+      end function
+    end interface
 
     message = text_at(error_text())
   end function
