@@ -21,7 +21,8 @@ int kernel_size(const Operator& op) {
 template <class T>
 int kernel_size(const Interpolation<T>& op) {
   const int finer = std::max(op.from.n, op.to_points);
-  return std::min(op.from.n, op.to_points) == coarser_points(finer) ? finer : detail::any_size;
+  const int coarser = std::min(op.from.n, op.to_points);
+  return coarser == finer || coarser == coarser_points(finer) ? finer : detail::any_size;
 }
 
 template <class Operator, int... Orders>

@@ -22,6 +22,8 @@ template <int N, int Dim, class T>
 void run_in(const Interpolation<T>& op, ElementRange range) {
   if constexpr (N == any_size) {
     launch(InterpolationKernel<T, Dim, Dynamic, Dynamic>{op, {{op.from.n}}, {{op.to_points}}}, range);
+  } else if (op.from.n == op.to_points) {
+    launch(InterpolationKernel<T, Dim, Fixed<N>, Fixed<N>>{op, {}, {}}, range);
   } else if (op.from.n == N) {
     launch(InterpolationKernel<T, Dim, Fixed<N>, Fixed<coarser_points(N)>>{op, {}, {}}, range);
   } else {

@@ -46,8 +46,7 @@ Case parse_case(const std::string& text, const fs::path& path, const std::vector
   Node root = parse_document(text, path.string());
   for (const std::string& assignment : overrides) apply_override(root, assignment);
   root.allow({"parameters", "mesh", "fluid", "initial", "boundary", "time", "checkpoint", "solver", "output", "exact",
-              "monitor", "statistics", "reference"},
-             {"solid"});
+              "monitor", "statistics", "reference", "solid", "scalar", "les"});
 
   Values values(root.find("parameters"));
   Case study;
@@ -56,16 +55,26 @@ Case parse_case(const std::string& text, const fs::path& path, const std::vector
   study.definition = definition_of(root);
   study.mesh = read_mesh(root.require("mesh"), values, path.parent_path());
   const auto is_wanted = [&](const char* key) { return purpose == Purpose::run || root.find(key) != nullptr; };
-  if (is_wanted("fluid")) read_fluid(root.require("fluid"), values, study);
-  if (const Node* table = root.find("initial")) study.initial = read_flow_formulas(*table, values);
+  if (is_wanted("fluid")) {
+    read_fluid(root.require("fluid"), values, study);
+    read_heat(root.require("fluid"), root.find("solid"), values, study);
+  }
+  if (const Node* tables = root.find("scalar")) {
+    for (const Node& table : tables->as_table()) read_passive_scalar(table, values, study);
+  }
+  if (const Node* table = root.find("les")) read_les(*table, values, study);
+  if (const Node* table = root.find("initial")) {
+    study.initial = read_flow_formulas(*table, values, study, {"perturbation"});
+    if (const Node* node = table->find("perturbation")) study.flow.perturbation = read_perturbation(*node, values);
+  }
   if (const Node* tables = root.find("boundary")) {
-    for (const Node& table : tables->as_table()) study.boundaries.push_back(read_boundary(table, values));
+    for (const Node& table : tables->as_table()) study.boundaries.push_back(read_boundary(table, values, study));
   }
   if (is_wanted("time")) read_time(root.require("time"), values, study);
   if (const Node* table = root.find("checkpoint")) study.checkpoint = read_checkpoint(*table, values);
   if (const Node* table = root.find("solver")) study.flow.solver = read_solver(*table, values);
   if (const Node* table = root.find("output")) study.output = read_output(*table, values);
-  if (const Node* table = root.find("exact")) study.exact = read_flow_formulas(*table, values);
+  if (const Node* table = root.find("exact")) study.exact = read_flow_formulas(*table, values, study);
   study.observation = read_observation(root, values);
   values.refuse_idle_overrides();
   return study;

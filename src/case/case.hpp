@@ -22,6 +22,30 @@ struct Formula {
 struct FlowFormulas {
   Formula velocity;
   Formula pressure;
+  /// Those given, by the scalar's name.
+  std::map<std::string, Formula> scalars;
+
+  /// Zero where not given.
+  [[nodiscard]] expression::Expression scalar(const std::string& name) const {
+    const auto found = scalars.find(name);
+    return found != scalars.end() ? found->second.scalar() : expression::Expression();
+  }
+};
+
+inline constexpr int in_fluid = -1;
+
+/// [solid], whose name is empty, or [solid.NAME].
+struct Solid {
+  std::string place;
+  std::string name;
+};
+
+/// A property or a source that is not a constant.
+struct MaterialFormula {
+  Formula formula;
+  /// An index into Case::solids, or `in_fluid`.
+  int solid;
+  bool must_be_positive;
 };
 
 struct Boundary {
@@ -29,6 +53,11 @@ struct Boundary {
   std::string name;
   sem::BoundaryType type = sem::BoundaryType::wall;
   FlowFormulas values;
+  bool has_type = true;
+  std::optional<physics::Vector3> recycle;
+  /// One for each scalar, and the formulas in them.
+  std::vector<physics::ScalarBoundary> scalars;
+  std::vector<Formula> formulas;
 };
 
 struct Case {
@@ -40,12 +69,17 @@ struct Case {
   /// A checkpoint or a Nek field file, for the initial fields that have no formula; empty for none.
   std::filesystem::path initial_file;
   mesh::MeshSettings mesh;
-  /// Without the fields and boundaries, which fit_to_mesh adds.
+  /// Without the force, the initial fields and the boundaries, which fit_to_mesh adds.
   sem::FlowSettings flow;
   Formula force;
   FlowFormulas initial;
   FlowFormulas exact;
   std::vector<Boundary> boundaries;
+  /// What is in `flow` already, kept for checks against the mesh.
+  std::vector<MaterialFormula> materials;
+  std::vector<Formula> constant_vectors;
+  /// In the order of the temperature's materials.
+  std::vector<Solid> solids;
   TimeSettings time;
   CheckpointSettings checkpoint;
   OutputSettings output;
@@ -66,6 +100,14 @@ Case read_case(const Communicator& comm, const std::filesystem::path& path,
 /// The same for text that is at hand. `path` names it in messages and anchors the paths in it.
 Case parse_case(const std::string& text, const std::filesystem::path& path,
                 const std::vector<std::string>& overrides = {}, Purpose purpose = Purpose::run);
+
+/// Throws an InputError if a formula does not suit this dimension.
+void check_dimensions(const Case& study, int dimension);
+/// Throws one if a formula is out of range at one of this rank's nodes. `matches` has each boundary's table, or null.
+void check_values(const Case& study, const sem::FlowSettings& flow, const mesh::Mesh& mesh,
+                  const std::vector<const Boundary*>& matches);
+/// The case's flow, with those conditions on the boundaries.
+sem::FlowSettings flow_settings(const Case& study, const std::vector<const Boundary*>& matches);
 
 /// Gives each of the mesh's boundaries its condition, and checks that every formula suits the mesh's dimension and
 /// is finite on its nodes. Collective; throws one InputError on every rank.

@@ -1,16 +1,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
-#include <numeric>
 #include <plenum/case/case.hpp>
 #include <plenum/core/errors.hpp>
 #include <plenum/expression/spelling.hpp>
 
 namespace plenum::cases {
 namespace {
-
-using expression::Variable;
 
 std::string list_boundaries(const mesh::Mesh& mesh) {
   if (mesh.boundary_names.empty()) return "The mesh has no boundaries (periodic faces take no condition).";
@@ -73,7 +69,13 @@ void require_conditions(const Case& study, const mesh::Mesh& mesh, const mesh::M
                         const std::vector<const Boundary*>& matches) {
   std::vector<std::string> open;
   for (std::size_t i = 0; i < matches.size(); ++i) {
-    if (matches[i] == nullptr && summary.boundaries[i].touches_fluid) open.push_back(mesh.boundary_names[i]);
+    if (!summary.boundaries[i].touches_fluid) continue;
+    if (matches[i] == nullptr) {
+      open.push_back(mesh.boundary_names[i]);
+    } else if (!matches[i]->has_type) {
+      throw InputError(fmt::format("{}: 'type' is missing, and the boundary '{}' touches fluid", matches[i]->place,
+                                   mesh.boundary_names[i]));
+    }
   }
   if (open.empty()) return;
   throw InputError(fmt::format("{}: no condition for boundary '{}'; add a table such as {} with type = \"wall\"\n{}",
@@ -81,94 +83,79 @@ void require_conditions(const Case& study, const mesh::Mesh& mesh, const mesh::M
                                list_boundaries(mesh)));
 }
 
-void check_dimension(const Formula& formula, int dimension) {
-  if (formula.is_vector && static_cast<int>(formula.components.size()) != dimension) {
-    throw InputError(fmt::format("{0}: the mesh is {1}-D, so this needs {1} entries, not {2}", formula.place, dimension,
-                                 formula.components.size()));
-  }
-  for (const expression::Expression& component : formula.components) {
-    if (dimension == 2 && component.depends_on(Variable::z)) {
-      throw InputError(fmt::format("{}: the mesh is 2-D, so there is no z", formula.place));
-    }
-  }
-}
-
-std::vector<int> nodes_of_face(const mesh::Mesh& mesh, int face) {
-  int stride = 1;
-  for (int axis = 0; axis < face / 2; ++axis) stride *= mesh.order + 1;
-  std::vector<int> nodes;
-  for (int node = 0; node < mesh.nodes_per_element(); ++node) {
-    if (node / stride % (mesh.order + 1) == face % 2 * mesh.order) nodes.push_back(node);
-  }
-  return nodes;
-}
-
-/// With no `time`, components that depend on it go unchecked.
-void check_finite(const Formula& formula, std::optional<double> time, const mesh::Mesh& mesh, int element,
-                  const std::vector<int>& nodes) {
-  const std::size_t stride = mesh.nodes_per_element();
-  const double* x = mesh.coordinates.data() + stride * mesh.dimension * element;
-  for (const expression::Expression& component : formula.components) {
-    if (component.is_constant() || (!time && component.depends_on(Variable::t))) continue;
-    for (const int node : nodes) {
-      const expression::Point at{x[node], x[stride + node], mesh.dimension == 3 ? x[2 * stride + node] : 0,
-                                 time.value_or(0)};
-      if (std::isfinite(component(at))) continue;
-      throw InputError(fmt::format("{}: \"{}\" is not finite at x = {:.6g}, y = {:.6g}, z = {:.6g}, t = {:.6g}",
-                                   formula.place, component.text(), at.x, at.y, at.z, at.t));
-    }
-  }
-}
-
-void check_values(const Case& study, const mesh::Mesh& mesh, const std::vector<const Boundary*>& matches) {
-  std::vector<int> all_nodes(mesh.nodes_per_element());
-  std::iota(all_nodes.begin(), all_nodes.end(), 0);
+std::vector<std::int64_t> mark_solid_zones(const Communicator& comm, const mesh::Mesh& mesh) {
+  std::vector<std::int64_t> marks(mesh.zone_names.size());
   for (int element = 0; element < mesh.elements(); ++element) {
-    if (mesh.regions[element] != mesh::Region::fluid) continue;
-    for (const Formula* formula : {&study.force, &study.initial.velocity, &study.initial.pressure}) {
-      check_finite(*formula, 0, mesh, element, all_nodes);
-    }
-    for (const Formula* formula : {&study.exact.velocity, &study.exact.pressure}) {
-      check_finite(*formula, study.time.end, mesh, element, all_nodes);
-    }
-    for (int face = 0; face < mesh.faces_per_element(); ++face) {
-      const int boundary = mesh.face_boundaries[element * mesh.faces_per_element() + face];
-      if (boundary == mesh::no_boundary) continue;
-      const std::vector<int> nodes = nodes_of_face(mesh, face);
-      check_finite(matches[boundary]->values.velocity, 0, mesh, element, nodes);
-      check_finite(matches[boundary]->values.pressure, 0, mesh, element, nodes);
-    }
+    if (mesh.regions[element] == mesh::Region::solid) marks[mesh.zones[element]] = 1;
   }
+  comm.reduce(Reduction::max, marks.data(), static_cast<int>(marks.size()));
+  return marks;
 }
 
-void check_dimensions(const Case& study, int dimension) {
-  check_dimension(study.force, dimension);
-  std::vector<const FlowFormulas*> flows{&study.initial, &study.exact};
-  for (const Boundary& boundary : study.boundaries) flows.push_back(&boundary.values);
-  for (const FlowFormulas* flow : flows) {
-    check_dimension(flow->velocity, dimension);
-    check_dimension(flow->pressure, dimension);
+/// For each solid zone, its table. One for "fuel:3" overrules one for "fuel", which overrules [solid].
+std::vector<int> match_solids(const Communicator& comm, const Case& study, const mesh::Mesh& mesh) {
+  const std::vector<std::int64_t> is_solid = mark_solid_zones(comm, mesh);
+  std::vector<int> matches(is_solid.size(), in_fluid);
+  std::vector<std::string> names;
+  for (std::size_t zone = 0; zone < is_solid.size(); ++zone) {
+    if (is_solid[zone] == 0) continue;
+    names.push_back(mesh.zone_names[zone]);
+    int& match = matches[zone];
+    for (int k = 0; k < static_cast<int>(study.solids.size()); ++k) {
+      const std::string& name = study.solids[k].name;
+      const bool covers = name.empty() || !mesh::boundaries_named({names.back()}, name).empty();
+      if (covers && (match == in_fluid || name.size() > study.solids[match].name.size())) match = k;
+    }
   }
+  for (const Solid& solid : study.solids) {
+    if (names.empty()) throw InputError(solid.place + ": the mesh has no solid elements");
+    if (!solid.name.empty() && mesh::boundaries_named(names, solid.name).empty()) {
+      throw InputError(fmt::format("{}: the mesh has no solid '{}'{}\nIts solids are: {}", solid.place, solid.name,
+                                   expression::did_you_mean(solid.name, names), fmt::join(names, ", ")));
+    }
+  }
+  for (std::size_t zone = 0; zone < is_solid.size(); ++zone) {
+    if (is_solid[zone] == 0 || matches[zone] != in_fluid) continue;
+    throw InputError(fmt::format("{}: the mesh's solid '{}' conducts heat; add a table [solid] with its conductivity",
+                                 study.path.string(), mesh.zone_names[zone]));
+  }
+  return matches;
 }
 
 }  // namespace
+
+sem::FlowSettings flow_settings(const Case& study, const std::vector<const Boundary*>& matches) {
+  sem::FlowSettings flow = study.flow;
+  flow.force = study.force.vector();
+  flow.initial_velocity = study.initial.velocity.vector();
+  flow.initial_pressure = study.initial.pressure.scalar();
+  for (physics::ScalarSettings& scalar : flow.scalars) {
+    scalar.initial = study.initial.scalar(scalar.name);
+    scalar.boundaries.resize(matches.size());
+  }
+  flow.boundaries.resize(matches.size());
+  for (std::size_t i = 0; i < matches.size(); ++i) {
+    const Boundary* boundary = matches[i];
+    if (boundary == nullptr) continue;
+    flow.boundaries[i] = {boundary->type, boundary->values.velocity.vector(), boundary->values.pressure.scalar(),
+                          boundary->recycle};
+    for (std::size_t k = 0; k < flow.scalars.size(); ++k) {
+      flow.scalars[k].boundaries[i] = boundary->scalars[k];
+      flow.scalars[k].boundaries[i].is_default = std::count(matches.begin(), matches.end(), boundary) > 1;
+    }
+  }
+  return flow;
+}
 
 sem::FlowSettings fit_to_mesh(const Communicator& comm, const Case& study, const mesh::Mesh& mesh,
                               const mesh::MeshSummary& summary) {
   const std::vector<const Boundary*> matches = match_boundaries(study, mesh);
   require_conditions(study, mesh, summary, matches);
-  check_dimensions(study, mesh.dimension);
-  comm.agree([&] { check_values(study, mesh, matches); });
 
-  sem::FlowSettings flow = study.flow;
-  flow.force = study.force.vector();
-  flow.initial_velocity = study.initial.velocity.vector();
-  flow.initial_pressure = study.initial.pressure.scalar();
-  for (const Boundary* boundary : matches) {
-    sem::BoundaryCondition& condition = flow.boundaries.emplace_back();
-    if (boundary == nullptr) continue;
-    condition = {boundary->type, boundary->values.velocity.vector(), boundary->values.pressure.scalar()};
-  }
+  check_dimensions(study, mesh.dimension);
+  sem::FlowSettings flow = flow_settings(study, matches);
+  if (flow.has_temperature()) flow.scalars.front().zone_solids = match_solids(comm, study, mesh);
+  comm.agree([&] { check_values(study, flow, mesh, matches); });
   return flow;
 }
 

@@ -41,7 +41,7 @@ void read_grading(const Node& table, Values& values, mesh::BoxSettings& box) {
 }
 
 mesh::BoxSettings read_box(const Node& table, Values& values) {
-  table.allow({"lower", "upper", "elements", "periodic", "ratio", "stretch", "edges"});
+  table.allow({"lower", "upper", "elements", "periodic", "ratio", "stretch", "edges", "solid"});
   mesh::BoxSettings box;
   box.lower = values.numbers(table.require("lower"));
   const std::size_t dimension = box.lower.size();
@@ -52,6 +52,7 @@ mesh::BoxSettings read_box(const Node& table, Values& values) {
     for (const Node& axis : periodic->as_array()) box.periodic[axis.as_choice(axis_names(dimension))] = true;
   }
   read_grading(table, values, box);
+  box.solid = values.scalar_formula(table.find("solid")).scalar();
   return box;
 }
 

@@ -59,21 +59,51 @@ const expression::Parameters& Values::parameters_for(const Node& node) {
   return parameters_;
 }
 
-Expression Values::field(const Node& node) {
+Expression Values::parse(const Node& node) {
   if (node.kind != Node::Kind::number && node.kind != Node::Kind::text) {
     node.fail("expected a number, or an expression in quotes");
   }
   Expression result = node.number;
   const expression::Parameters& parameters = parameters_for(node);
   if (node.kind == Node::Kind::text) result = at(node, [&] { return Expression(node.text, parameters); });
-  if (result.depends_on(expression::Variable::temperature)) node.fail("the temperature T is not supported yet");
   if (result.is_constant() && !std::isfinite(result())) node.fail(fmt::format("{} is not finite", result.text()));
   return result;
 }
 
+Expression Values::field(const Node& node, Temperature temperature) {
+  Expression result = parse(node);
+  if (!result.depends_on(expression::Variable::temperature)) return result;
+  if (temperature == Temperature::refused)
+    node.fail("only a property, a source or the force may depend on the temperature T");
+  need_temperature(&node);
+  return result;
+}
+
+void Values::need_temperature(const Node* node) const {
+  if (node != nullptr && !has_temperature)
+    node->fail("this needs a temperature, which a case has once it gives fluid.conductivity");
+}
+
+bool Values::is_constant(const Node& node) { return parse(node).is_constant(); }
+
+physics::Property Values::table(const Node& rows) {
+  need_temperature(&rows);
+  physics::Property property;
+  for (const Node& row : rows.as_array()) {
+    if (row.kind != Node::Kind::array || row.children.size() != 2)
+      row.fail("each row of a table is [temperature, value]");
+    const double temperature = number(row.children[0]);
+    if (!property.table.empty() && temperature <= property.table.back()[0])
+      row.fail(fmt::format("the temperatures must rise, but {} follows {}", temperature, property.table.back()[0]));
+    property.table.push_back({temperature, positive(row.children[1])});
+  }
+  if (property.table.size() < 2) rows.fail("a table needs at least two rows of [temperature, value]");
+  return property;
+}
+
 double Values::number(const Node& node) {
-  const Expression value = field(node);
-  if (!value.is_constant()) node.fail("this must be a constant: it may use parameters, but not x, y, z or t");
+  const Expression value = parse(node);
+  if (!value.is_constant()) node.fail("this must be a constant: it may use parameters, but not x, y, z, t or T");
   return value();
 }
 
@@ -101,15 +131,15 @@ std::vector<double> Values::numbers(const Node& array) {
   return result;
 }
 
-Formula Values::scalar_formula(const Node* node) {
+Formula Values::scalar_formula(const Node* node, Temperature temperature) {
   if (node == nullptr) return {};
-  return {node->place(), {field(*node)}, false};
+  return {node->place(), {field(*node, temperature)}, false};
 }
 
-Formula Values::vector_formula(const Node* node) {
+Formula Values::vector_formula(const Node* node, Temperature temperature) {
   if (node == nullptr) return {};
   Formula formula{node->place(), {}, true};
-  for (const Node& entry : node->as_array()) formula.components.push_back(field(entry));
+  for (const Node& entry : node->as_array()) formula.components.push_back(field(entry, temperature));
   const std::size_t length = formula.components.size();
   if (length != 2 && length != 3) node->fail(fmt::format("expected one entry per dimension, not {}", length));
   return formula;

@@ -8,6 +8,8 @@ namespace plenum::cases {
 
 class Values {
  public:
+  enum class Temperature { refused, allowed };
+
   /// `definitions` is the table [parameters], or null. It must outlive this object.
   explicit Values(const Node* definitions);
 
@@ -18,16 +20,24 @@ class Values {
   int count(const Node& node);
   std::vector<double> numbers(const Node& array);
   /// In x, y, z and t. A null node gives a formula that is not given().
-  Formula scalar_formula(const Node* node);
-  Formula vector_formula(const Node* node);
+  Formula scalar_formula(const Node* node, Temperature temperature = Temperature::refused);
+  Formula vector_formula(const Node* node, Temperature temperature = Temperature::refused);
   /// For a formula that is compiled later.
   const expression::Parameters& parameters_for(const Node& node);
+  bool is_constant(const Node& node);
+  /// Rows of a temperature and a positive value.
+  physics::Property table(const Node& rows);
+
+  /// Refuses a node, unless it is null, in a case without heat.
+  void need_temperature(const Node* node) const;
+  bool has_temperature = false;
 
   /// Call last. A parameter that an override added and that nothing has read is a misspelling.
   void refuse_idle_overrides() const;
 
  private:
-  expression::Expression field(const Node& node);
+  expression::Expression field(const Node& node, Temperature temperature = Temperature::refused);
+  expression::Expression parse(const Node& node);
   void define(const Node& definition, std::vector<std::string>& waiting);
 
   const Node* definitions_;

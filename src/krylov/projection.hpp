@@ -73,6 +73,7 @@ class Projection {
 
   [[nodiscard]] const T* latest() const { return vector(0); }
 
+  [[nodiscard]] int capacity() const { return capacity_; }
   [[nodiscard]] bool full() const { return count_ == capacity_; }
   void clear() { count_ = 0; }
 

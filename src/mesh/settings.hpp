@@ -42,6 +42,8 @@ struct BoxSettings {
   /// By axis.
   std::array<bool, 3> periodic{};
   std::array<Grading, 3> grading;
+  /// An element is solid if this is positive at its centre.
+  expression::Expression solid{};
 };
 
 /// An O-grid about the z axis, from z = 0. Its boundaries are wall and, unless it is periodic, inlet and outlet.

@@ -1,1 +1,1 @@
-plenum_add_module(physics PUBLIC Plenum::expression)
+plenum_add_module(physics SOURCES random_potential.cpp sampled_expressions.cpp PUBLIC Plenum::expression)

@@ -56,6 +56,8 @@ struct ScalarBoundary {
   expression::Expression flux;
   expression::Expression transfer_coefficient;
   expression::Expression ambient;
+  /// It was given for several boundaries at once, so it is no mistake if the scalar does not reach this one.
+  bool is_default = false;
 };
 
 /// density specific_heat Ds/Dt = div(conductivity grad s) + source. For a passive scalar the first two are 1.
@@ -71,8 +73,10 @@ struct ScalarSettings {
   /// temperature_name, or the user's: letters, digits and underscores.
   std::string name;
   Material fluid;
-  /// Empty if the scalar stays in the fluid. Otherwise one for all solids, or one for each zone of the mesh.
+  /// Empty if the scalar stays in the fluid.
   std::vector<Material> solids;
+  /// For each zone of the mesh that is solid, an index into `solids`. If this is empty, the first serves them all.
+  std::vector<int> zone_solids;
   expression::Expression initial;
   /// One for each boundary. Those between fluid and solid are ignored if the scalar crosses them.
   std::vector<ScalarBoundary> boundaries;
@@ -81,6 +85,8 @@ struct ScalarSettings {
   /// A unit vector along which the domain is periodic. The scalar then rises along it at the rate that carries off
   /// all that enters, and the field holds the periodic rest.
   std::optional<Vector3> periodic_heating;
+
+  [[nodiscard]] int solid_of_zone(int zone) const { return zone_solids.empty() ? 0 : zone_solids[zone]; }
 };
 
 inline constexpr const char* temperature_name = "temperature";

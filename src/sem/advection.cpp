@@ -4,50 +4,83 @@
 namespace plenum::sem {
 namespace {
 
+/// One cargo's part of the work arrays. Its stage is less `joined` times its mean, which advection does not see.
 template <class T>
-struct Fields {
+struct Stages {
+  Transported* field;
+  Shape shape;
+  const double* inverse_mass;
   double* sum;
-  T* velocity;
   T* stage;
   T* slope;
   T* change;
-};
-
-/// Classical Runge-Kutta for d(sum)/dt = -velocity . grad(sum).
-template <class T>
-struct Subcycle {
-  const Space& space;
-  Fields<T> fields;
-
-  void evaluate() const {
-    const kernels::Advection<T> advection{space.elements<T>(), fields.velocity, space.dimension(), fields.stage,
-                                          fields.slope};
-    space.gather_scatter.sum_after([&](ElementRange range) { apply(advection, range); }, space.dimension(),
-                                   fields.slope);
-  }
 
   /// Counts the slope towards the change with `weight`, and puts the next stage `ahead` along it.
-  void next_stage(bool first, double weight, double ahead) const {
-    const double* inverse_mass = space.inverse_mass.data();
-    const Fields<T> f = fields;
+  void next(bool first, double weight, double ahead, double joined) const {
+    const Stages s = *this;
+    const double offset = joined * field->mean;
     for_each(
-        "plenum::sem::subcycle::stage", space.vector(), KOKKOS_LAMBDA(At at) {
-          const T rate = -static_cast<T>(inverse_mass[at.point]) * f.slope[at.i];
-          f.change[at.i] = static_cast<T>(weight) * rate + (first ? T{0} : f.change[at.i]);
-          f.stage[at.i] = static_cast<T>(f.sum[at.i]) + static_cast<T>(ahead) * rate;
+        "plenum::sem::subcycle::stage", shape, KOKKOS_LAMBDA(At at) {
+          const T rate = -static_cast<T>(s.inverse_mass[at.point]) * s.slope[at.i];
+          s.change[at.i] = static_cast<T>(weight) * rate + (first ? T{0} : s.change[at.i]);
+          s.stage[at.i] = static_cast<T>(s.sum[at.i] - offset) + static_cast<T>(ahead) * rate;
         });
   }
 
-  /// Ends a sub-cycle, adds factor times `joining`, and starts the next.
-  void finish(double weight, double factor, const double* joining) const {
-    const double* inverse_mass = space.inverse_mass.data();
-    const Fields<T> f = fields;
+  /// Ends a sub-cycle, adds factor times a level, and starts the next.
+  void finish(double weight, double factor, int level, double joined) const {
+    const Stages s = *this;
+    const double offset = joined * field->mean;
+    const double* joining = factor != 0 ? field->history.levels[level].data() : sum;
     for_each(
-        "plenum::sem::subcycle::finish", space.vector(), KOKKOS_LAMBDA(At at) {
-          f.sum[at.i] += f.change[at.i] - weight * inverse_mass[at.point] * f.slope[at.i] + factor * joining[at.i];
-          f.stage[at.i] = static_cast<T>(f.sum[at.i]);
+        "plenum::sem::subcycle::finish", shape, KOKKOS_LAMBDA(At at) {
+          s.sum[at.i] += s.change[at.i] - weight * s.inverse_mass[at.point] * s.slope[at.i] + factor * joining[at.i];
+          s.stage[at.i] = static_cast<T>(s.sum[at.i] - offset);
         });
   }
+
+  void begin(double factor, int level) const {
+    const Stages s = *this;
+    const double offset = factor * field->mean;
+    const double* oldest = field->history.levels[level].data();
+    for_each(
+        "plenum::sem::subcycle::begin", shape, KOKKOS_LAMBDA(At at) {
+          s.sum[at.i] = factor * oldest[at.i];
+          s.stage[at.i] = static_cast<T>(s.sum[at.i] - offset);
+        });
+  }
+
+  /// For slopes that are not summed over elements.
+  void subtract_slope(const double* mass) const {
+    const Stages s = *this;
+    for_each(
+        "plenum::sem::subtract_advection", shape,
+        KOKKOS_LAMBDA(At at) { s.sum[at.i] -= s.slope[at.i] / (mass[at.point] > 0 ? mass[at.point] : HUGE_VAL); });
+  }
+};
+
+/// The stages of all cargo lie end to end, as do the slopes, so that one kernel serves them.
+template <class T>
+struct Load {
+  Load(const Transport& transport, T* work) : space(transport.space), velocity(work) {
+    for (const Cargo& cargo : transport.cargo) components += cargo.components;
+    const Index size = components * space.points();
+    T* next = work + space.vector().size();
+    for (const auto& [field, count, result] : transport.cargo) {
+      parts.push_back(
+          {field, space.layout.shape(count), space.inverse_mass.data(), result, next, next + size, next + 2 * size});
+      next += count * space.points();
+    }
+  }
+
+  [[nodiscard]] kernels::Advection<T> advection(const T* carrier) const {
+    return {space.elements<T>(), carrier, components, parts.front().stage, parts.front().slope};
+  }
+
+  const Space& space;
+  T* velocity;
+  int components = 0;
+  std::vector<Stages<T>> parts;
 };
 
 }  // namespace
@@ -58,71 +91,81 @@ int subcycles_for(double cfl) {
 }
 
 template <class T>
-void subtract_advection(const Space& space, const VelocityHistory& velocity, const TimeScheme& scheme,
-                        double* integrals, T* work) {
-  T* extrapolated = work + space.vector().size();
-  velocity.combine(space.vector(), scheme.extrapolation, extrapolated);
-  apply(kernels::Advection<T>{space.elements<T>(), extrapolated, space.dimension(), extrapolated, work},
-        space.layout.all());
-  add(space.vector(), -1, work, integrals);
+void Transport::extrapolate(T* work) const {
+  const Load<T> load(*this, work);
+  for (const Stages<T>& part : load.parts) {
+    part.field->inflow.current = false;
+    part.field->history.combine(part.shape, scheme.history, part.sum);
+    part.field->history.combine(part.shape, scheme.extrapolation, part.stage, part.field->mean);
+  }
+  const bool carries_itself = &cargo.front().field->history == &velocity;
+  T* carrier = carries_itself ? load.parts.front().stage : load.velocity;
+  if (!carries_itself) velocity.combine(space.vector(), scheme.extrapolation, carrier);
+  apply(load.advection(carrier), space.layout.all());
+  for (const Stages<T>& part : load.parts) {
+    if (&part.field->history != &velocity) open.hold_backflow(carrier, part.slope);
+    part.subtract_slope(space.mass.data());
+  }
 }
 
-// Advection is linear in what is carried, so one field goes through all the intervals and each level joins it in turn.
+// Classical Runge-Kutta for d(sum)/dt = -velocity . grad(sum). Advection is linear in what is carried, so one field
+// goes through all the intervals and each level joins it in turn.
 template <class T>
-void advect_history(const Space& space, const OpenBoundary& open, const TimeScheme& scheme, FlowState& state,
-                    double* sum, T* work) {
+void Transport::subcycle(T* work) const {
   constexpr double stable_reach = 1.5;  // in CFL numbers, of a polynomial continued upstream
-  const VelocityHistory& velocity = state.velocity;
-  const Shape shape = space.vector();
-  const Fields<T> fields{sum, work, work + shape.size(), work + 2 * shape.size(), work + 3 * shape.size()};
-  const Subcycle<T> cycle{space, fields};
+  const Load<T> load(*this, work);
+  const kernels::Advection<T> advection = load.advection(load.velocity);
   const auto order = static_cast<int>(scheme.history.size());
   const std::vector<double> times = velocity.times(order);
-  const auto carry_with_velocity_at = [&](double time) {
-    velocity.combine(shape, velocity.weights_at(time, order), fields.velocity);
-  };
-  assign(shape, scheme.history[order - 1], velocity.levels[order - 1].data(), sum);
-  assign(shape, 1, sum, fields.stage);
-  assign(shape, 1, velocity.levels[order - 1].data(), fields.velocity);
-  const bool prescribed = state.cfl_rate * (scheme.step - times.back()) > stable_reach;
-  state.inflow.current = state.inflow.current && prescribed;
-  double joined = 0;
+  const bool prescribed = cfl_rate * (scheme.step - times.back()) > stable_reach;
+  double joined = scheme.history[order - 1];
   bool first = true;
   const auto evaluate = [&] {
-    cycle.evaluate();
-    if (!prescribed) return;
-    if (std::exchange(first, false)) open.remember(joined, fields.slope, state.inflow);
-    open.prescribe(state.inflow, fields.velocity, joined, fields.slope);
+    space.gather_scatter.sum_after([&](ElementRange range) { apply(advection, range); }, load.components,
+                                   advection.out);
+    for (const Stages<T>& part : load.parts) {
+      InflowMemory& memory = part.field->inflow;
+      memory.current = memory.current && prescribed;
+      if (prescribed && first) open.remember(joined, part.shape, part.slope, memory);
+      if (prescribed) open.prescribe(memory, load.velocity, joined, part.shape, part.slope);
+      if (!prescribed && &part.field->history != &velocity) open.hold_backflow(load.velocity, part.slope);
+    }
+    first = false;
   };
+  const auto stage = [&](bool starts, double weight, double ahead) {
+    evaluate();
+    for (const Stages<T>& part : load.parts) part.next(starts, weight, ahead, joined);
+  };
+  const auto carry_with_velocity_at = [&](double time) {
+    velocity.combine(space.vector(), velocity.weights_at(time, order), load.velocity);
+  };
+  const auto carry_with_level = [&](int level) {
+    assign(space.vector(), 1, velocity.levels[level].data(), load.velocity);
+  };
+  for (const Stages<T>& part : load.parts) part.begin(joined, order - 1);
+  carry_with_level(order - 1);
   for (int level = order - 1; level >= 0; --level) {
-    joined += scheme.history[level];
     const double interval = level == 0 ? scheme.step : velocity.steps[level - 1];
-    const int count = subcycles_for(state.cfl_rate * interval);
+    const int count = subcycles_for(cfl_rate * interval);
     const double h = interval / count;
     for (int k = 0; k < count; ++k) {
-      evaluate();
-      cycle.next_stage(true, h / 6, h / 2);
+      stage(true, h / 6, h / 2);
       carry_with_velocity_at(times[level] + (k + 0.5) * h);
-      evaluate();
-      cycle.next_stage(false, h / 3, h / 2);
-      evaluate();
-      cycle.next_stage(false, h / 3, h);
+      stage(false, h / 3, h / 2);
+      stage(false, h / 3, h);
       const bool joins = level > 0 && k == count - 1;
-      const double* joining = joins ? velocity.levels[level - 1].data() : sum;
-      if (joins) {
-        assign(shape, 1, joining, fields.velocity);
-      } else {
-        carry_with_velocity_at(times[level] + (k + 1) * h);
-      }
+      joins ? carry_with_level(level - 1) : carry_with_velocity_at(times[level] + (k + 1) * h);
       evaluate();
-      cycle.finish(h / 6, joins ? scheme.history[level - 1] : 0, joining);
+      const double factor = joins ? scheme.history[level - 1] : 0;
+      joined += factor;
+      for (const Stages<T>& part : load.parts) part.finish(h / 6, factor, level - 1, joined);
     }
   }
 }
 
-template void subtract_advection(const Space&, const VelocityHistory&, const TimeScheme&, double*, float*);
-template void subtract_advection(const Space&, const VelocityHistory&, const TimeScheme&, double*, double*);
-template void advect_history(const Space&, const OpenBoundary&, const TimeScheme&, FlowState&, double*, float*);
-template void advect_history(const Space&, const OpenBoundary&, const TimeScheme&, FlowState&, double*, double*);
+template void Transport::extrapolate(float*) const;
+template void Transport::extrapolate(double*) const;
+template void Transport::subcycle(float*) const;
+template void Transport::subcycle(double*) const;
 
 }  // namespace plenum::sem

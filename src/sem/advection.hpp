@@ -4,21 +4,35 @@
 
 namespace plenum::sem {
 
-/// Doubles per point and velocity component that the functions below may overwrite.
-inline constexpr int advection_work = 4;
-
 /// The sub-cycles that keep Runge-Kutta stable over a step of this CFL number.
 int subcycles_for(double cfl);
 
-/// integrals -= the integral of (basis function) u . grad u for the extrapolated u, computed in precision T.
-template <class T>
-void subtract_advection(const Space& space, const VelocityHistory& velocity, const TimeScheme& scheme,
-                        double* integrals, T* work);
+/// A field that the flow carries, on the fluid's points.
+struct Cargo {
+  Transported* field;
+  int components;
+  /// Gets the history term less advection, at each element's own nodes.
+  double* result;
+};
 
-/// The sum of history[j] u_j, where each u_j is first carried to the new time by the flow (Maday, Patera and Ronquist,
-/// An operator-integration-factor splitting method, 1990). Only the changes are computed in precision T.
-template <class T>
-void advect_history(const Space& space, const OpenBoundary& open, const TimeScheme& scheme, FlowState& state,
-                    double* sum, T* work);
+/// What is carried together shares the work on the velocity. It may have one component more than the velocity has.
+struct Transport {
+  const Space& space;
+  const OpenBoundary& open;
+  const TimeScheme& scheme;
+  const History& velocity;
+  double cfl_rate;
+  std::vector<Cargo> cargo;
+
+  // Both compute only the changes in precision T. `work` holds the velocity and three fields per component.
+
+  /// Takes advection from the extrapolated fields.
+  template <class T>
+  void extrapolate(T* work) const;
+  /// Carries each level of the history to the new time (Maday, Patera and Ronquist, An operator-integration-factor
+  /// splitting method, 1990).
+  template <class T>
+  void subcycle(T* work) const;
+};
 
 }  // namespace plenum::sem

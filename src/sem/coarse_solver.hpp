@@ -1,7 +1,7 @@
 // The bottom of the p-multigrid cycle: AMG on the Galerkin matrix of the element corners.
 #pragma once
 #include <memory>
-#include <plenum/sem/constraints.hpp>
+#include <plenum/sem/node_rows.hpp>
 #include <plenum/sparse/amg.hpp>
 
 namespace plenum::sem {
@@ -17,11 +17,8 @@ class CoarseSolver {
   GatherScatter gather_scatter;
 
  private:
-  /// The copy of a corner that stands for each of this rank's rows.
-  Array<LocalIndex> places_;
+  NodeRows rows_;
   std::unique_ptr<sparse::Amg> amg_;
-  Array<double> residual_;
-  Array<double> solution_;
 };
 
 }  // namespace plenum::sem

@@ -26,6 +26,25 @@ void set_diagonal(const Space& space, Coefficients coefficients, float* inverse_
       });
 }
 
+// Where materials meet, each element counts with its share of the summed stiffness.
+void set_variable_diagonal(const Space& space, Coefficient diffusion, Coefficient reaction, float* inverse_diagonal,
+                           float* norm_weights) {
+  const float* stiffness = space.stiffness_diagonal.data();
+  const double* mass = space.mass.data();
+  const float* shares = space.gather_scatter.shares();
+  for_each(
+      "plenum::sem::own_diagonal", space.scalar(), KOKKOS_LAMBDA(At at) {
+        inverse_diagonal[at.i] =
+            static_cast<float>(diffusion[at.i] * stiffness[at.i] * shares[at.i] + reaction[at.i] * mass[at.i]);
+      });
+  space.gather_scatter.sum(1, inverse_diagonal);
+  for_each(
+      "plenum::sem::invert_diagonal", space.scalar(), KOKKOS_LAMBDA(At at) {
+        inverse_diagonal[at.i] = 1 / (shares[at.i] > 0 ? inverse_diagonal[at.i] : HUGE_VALF);
+        norm_weights[at.i] = inverse_diagonal[at.i] * shares[at.i];
+      });
+}
+
 // Projection costs about three CG iterations, and large steps of a turbulent flow do not repay them. The residual
 // was 1 before it.
 void judge_projection(const krylov::Result& result, SolutionHistory& history) {
@@ -76,7 +95,7 @@ Norms norms_of(const Space& space, Shape shape, const float* inverse_diagonal, c
 }  // namespace
 
 int EllipticSolver::work_floats() {
-  return std::max(krylov::gmres_vectors(gmres_restart), GatherScatter::max_components * (1 + krylov::cg_work_vectors));
+  return std::max(krylov::gmres_vectors(gmres_restart), 3 * (1 + krylov::cg_work_vectors));
 }
 
 EllipticSolver::EllipticSolver(const Space& space, int components, Constraints constraints)
@@ -93,10 +112,27 @@ EllipticSolver::EllipticSolver(const Space& space, const mesh::Mesh& mesh, const
   multigrid_ = std::make_unique<Multigrid>(space, mesh, fixed_boundaries);
 }
 
+void EllipticSolver::Factor::set(Shape shape, const double* field) {
+  precise = field;
+  if (field == nullptr) return;
+  if (rounded.size() == 0) rounded = allocate<float>("plenum::sem::coefficient", std::max<Index>(shape.points, 1));
+  assign(shape, 1, field, rounded.data());
+}
+
+void EllipticSolver::set_fields(const double* diffusion, const double* reaction) {
+  diffusion_field_.set(space_.scalar(), diffusion);
+  reaction_field_.set(space_.scalar(), reaction);
+  coefficients_ = {0, 0};
+}
+
 void EllipticSolver::set_coefficients(Coefficients coefficients) {
-  if (std::exchange(coefficients_, coefficients) != coefficients) {
-    set_diagonal(space_, coefficients, inverse_diagonal_.data(), norm_weights_.data());
+  if (!(std::exchange(coefficients_, coefficients) != coefficients)) return;
+  if (diffusion_field_.precise == nullptr && reaction_field_.precise == nullptr) {
+    return set_diagonal(space_, coefficients, inverse_diagonal_.data(), norm_weights_.data());
   }
+  set_variable_diagonal(space_, {coefficients.diffusion, diffusion_field_.precise},
+                        {coefficients.reaction, reaction_field_.precise}, inverse_diagonal_.data(),
+                        norm_weights_.data());
 }
 
 template <class T>
@@ -107,7 +143,9 @@ void EllipticSolver::multiply_by_operator(double sign, const T* in, const T* bas
                                         shape_.components,
                                         in,
                                         out,
-                                        base};
+                                        base,
+                                        diffusion_field_.values<T>(),
+                                        reaction_field_.values<T>()};
   space_.gather_scatter.sum_after([&](ElementRange range) { apply(helmholtz, range); }, shape_.components, out);
   constraints_.apply(shape_, out);
 }
@@ -159,8 +197,8 @@ krylov::Result EllipticSolver::correct(double scale, const krylov::Stopping& sto
 SolveReport EllipticSolver::solve(Coefficients coefficients, const double* b, double b_scale, double* x,
                                   krylov::Stopping stop, SolutionHistory& history, const EllipticWork& work) {
   set_coefficients(coefficients);
-  const bool project = history.rest == 0;
-  if (!project) --history.rest;
+  const bool project = history.rest == 0 && history.projection.capacity() > 0;
+  if (history.rest > 0) --history.rest;
   SolveReport report;
   double first = 0;
   double target = 0;

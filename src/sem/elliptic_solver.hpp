@@ -41,6 +41,17 @@ struct SolveReport {
   double reduction = 0;
 };
 
+/// A solve that broke down or ran out of iterations.
+struct SolveFailure {
+  std::string unknown;
+  SolveReport report;
+};
+
+inline SolveReport checked(const char* unknown, const SolveReport& report) {
+  if (report.outcome != krylov::Outcome::converged) throw SolveFailure{unknown, report};
+  return report;
+}
+
 class EllipticSolver {
  public:
   static constexpr int gmres_restart = 10;
@@ -51,6 +62,10 @@ class EllipticSolver {
   /// For Poisson's equation: flexible GMRES and p-multigrid. With no fixed boundary the problem is singular: then
   /// the constant part of b is dropped, and x is found up to a constant.
   EllipticSolver(const Space& space, const mesh::Mesh& mesh, const std::vector<bool>& fixed_boundaries);
+
+  /// From now on these scalar fields, where not null, multiply the two coefficients. Call it again when they change. A
+  /// history suits only fields that are the same whenever the coefficients are.
+  void set_fields(const double* diffusion, const double* reaction);
 
   /// `b` is not yet summed over elements. `x` holds a guess that meets the boundary conditions. The norm of the
   /// residual r is sqrt(r . D^-1 r), with D the operator's diagonal, and it is reduced by stop.target or down to
@@ -76,6 +91,23 @@ class EllipticSolver {
   bool singular_ = false;
   std::unique_ptr<Multigrid> multigrid_;
   Coefficients coefficients_{0, 0};
+  /// A field that multiplies a coefficient, in both precisions.
+  struct Factor {
+    const double* precise = nullptr;
+    Array<float> rounded;
+
+    void set(Shape shape, const double* field);
+    template <class T>
+    [[nodiscard]] const T* values() const {
+      if constexpr (std::is_same_v<T, float>) {
+        return precise != nullptr ? rounded.data() : nullptr;
+      } else {
+        return precise;
+      }
+    }
+  };
+  Factor diffusion_field_;
+  Factor reaction_field_;
   Array<float> inverse_diagonal_;
   Array<float> norm_weights_;
 };

@@ -2,25 +2,13 @@
 #pragma once
 #include <plenum/sem/constraints.hpp>
 #include <plenum/sem/flow_settings.hpp>
+#include <plenum/sem/patches.hpp>
 
 namespace plenum::sem {
 
-/// Expressions at a fixed set of points, evaluated again only if they depend on time.
-class SampledExpressions {
- public:
-  SampledExpressions(const expression::Points& points, const std::vector<expression::Expression>& components);
-
-  /// One component after another, in device memory.
-  const double* at(double time);
-  [[nodiscard]] bool steady() const { return steady_; }
-
- private:
-  expression::Points points_;
-  std::vector<expression::Evaluator> evaluators_;
-  Array<double> values_;
-  bool steady_ = true;
-  std::optional<double> time_;
-};
+/// The nodes at which each boundary gives the velocity, in ascending order.
+std::map<int, std::vector<LocalIndex>> claim_velocity_nodes(const Space& space,
+                                                            const std::vector<BoundaryCondition>& conditions);
 
 class FlowBoundaries {
  public:
@@ -49,16 +37,7 @@ class FlowBoundaries {
   [[nodiscard]] Balance balance(const double* velocity) const;
 
  private:
-  /// The nodes whose values one boundary sets.
-  struct Patch {
-    Array<LocalIndex> places;
-    Array<double> coordinates;
-    SampledExpressions values;
-  };
-  [[nodiscard]] Patch make_patch(const std::vector<LocalIndex>& places,
-                                 const std::vector<expression::Expression>& values) const;
   void add_velocity_patches(const std::vector<BoundaryCondition>& conditions);
-  void list_flux_nodes(const std::vector<bool>& given_velocity);
 
   const Space& space_;
   double density_;

@@ -6,16 +6,6 @@
 
 namespace plenum::sem {
 
-/// A constant times, if there is one, a scalar field. The copies of a node differ where materials meet.
-struct Coefficient {
-  double constant = 1;
-  const double* field = nullptr;
-
-  [[nodiscard]] KOKKOS_FUNCTION double operator[](Index i) const {
-    return field != nullptr ? constant * field[i] : constant;
-  }
-};
-
 struct ScalarFields {
   const physics::ScalarSettings* settings;
   /// The fluid's, or one that starts with the fluid's elements and goes on with the solid's: either way, an index of

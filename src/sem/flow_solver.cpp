@@ -20,10 +20,16 @@ const FlowSettings& validated(const mesh::Mesh& mesh, const FlowSettings& settin
     throw InputError(fmt::format("the mesh has {} boundaries, but {} conditions were given", mesh.boundary_names.size(),
                                  settings.boundaries.size()));
   }
-  if (!(settings.density > 0 && settings.viscosity.constant() > 0))
-    throw InputError("density and viscosity must be positive");
+  if (!(settings.density > 0)) throw InputError("the density must be positive");
   if (settings.time_order < 1 || settings.time_order > max_time_order)
     throw InputError("the time order must be 1, 2 or 3");
+  if (!settings.has_temperature() && (settings.buoyancy || settings.viscosity.depends_on_temperature()))
+    throw InputError("buoyancy, and a viscosity that depends on T, need a temperature");
+  for (const auto& source : settings.user_sources) {
+    const auto is_named = [&](const physics::ScalarSettings& scalar) { return scalar.name == source.first; };
+    if (std::none_of(settings.scalars.begin(), settings.scalars.end(), is_named))
+      throw InputError(fmt::format("the case has no scalar '{}' to add a source to", source.first));
+  }
   return settings;
 }
 
@@ -32,42 +38,69 @@ const Space& nonempty(const Space& space) {
   return space;
 }
 
-std::string describe(const SolveFailure& failure, const SolverSettings& solver) {
+std::string describe(const SolveFailure& failure) {
   return fmt::format("the {} solve reduced its residual only to {:.1e} of the start in {} iterations", failure.unknown,
-                     failure.report.reduction, std::min(failure.report.iterations, solver.max_iterations));
+                     failure.report.reduction, failure.report.iterations);
+}
+
+ErrorNorms norms(const Space& space, int components, const double* field) {
+  return {largest_length(space, components, field), std::sqrt(mean_square(space, components, field))};
 }
 
 }  // namespace
 
 class FlowSolver::Implementation {
  public:
-  Implementation(const Communicator& comm, const mesh::Mesh& mesh, const FlowSettings& settings, Timers& timers)
-      : settings(validated(mesh, settings)),
+  Implementation(const Communicator& comm, const mesh::Mesh& mesh, const FlowSettings& given, Timers& timers)
+      : settings(validated(mesh, given)),
         space(comm, mesh, mesh::Region::fluid),
         stepper(nonempty(space), mesh, settings, timers),
         state(stepper.make_state()),
         timers_(timers) {
     set_initial_fields();
-    check_given_values<InputError>(0);
-    try {
-      stepper.make_admissible(state);
-    } catch (const SolveFailure& failure) {
-      throw ComputationError("cannot make the initial velocity free of divergence: " +
-                             describe(failure, settings.solver));
-    }
-    survey(0);
+    begin();
   }
 
-  [[nodiscard]] double* velocity() const { return state.velocity.levels[0].data(); }
+  /// Makes a state fit to step from whose newest levels hold initial values, the same in all copies of a node.
+  void begin() {
+    state.plausible_speed = require_finite<InputError>("the initial velocity", 0, space.dimension(), velocity());
+    check_given_values<InputError>(0);
+    try {
+      stepper.stir(state);
+      state.plausible_speed = std::max(state.plausible_speed, largest_length(space, space.dimension(), velocity()));
+      stepper.make_admissible(state);
+    } catch (const SolveFailure& failure) {
+      throw ComputationError("cannot make the initial velocity free of divergence: " + describe(failure));
+    }
+    try {
+      stepper.refresh(state);
+    } catch (const ComputationError& error) {
+      throw InputError(error.what());
+    }
+    for (const ScalarEquation& equation : stepper.scalars.equations)
+      state.diffusivity = std::max(state.diffusivity, equation.diffusivity());
+    survey<InputError>(0);
+  }
+
+  [[nodiscard]] static int scalar_number(FlowField field) {
+    return static_cast<int>(field) - static_cast<int>(FlowField::first_scalar);
+  }
+  [[nodiscard]] const Space& space_of(FlowField field) const {
+    return field < FlowField::first_scalar ? space : stepper.scalars.equations.at(scalar_number(field)).space;
+  }
+
+  [[nodiscard]] double* velocity() const { return state.velocity.values(); }
   [[nodiscard]] double* scratch() const { return stepper.work.first.data(); }
 
-  void evaluate(const Expression& expression, double* values) const {
-    expression::Evaluator(expression).evaluate(space.nodes(), state.time, values);
+  void evaluate(const Expression& expression, const Space& where, double* values) const {
+    expression::Evaluator(expression).evaluate(where.nodes(), state.time, values);
     Kokkos::fence();
   }
 
   /// A copy of a field as users see it.
   void copy(FlowField field, double* values) const {
+    if (field >= FlowField::first_scalar)
+      return assign(space_of(field).scalar(), 1, state.scalars[scalar_number(field)].values(), values);
     if (field != FlowField::pressure) {
       const int axis = static_cast<int>(field);
       if (axis >= space.dimension()) return fill(space.scalar(), 0.0, values);
@@ -84,26 +117,24 @@ class FlowSolver::Implementation {
 
   /// Sets `difference` to the computed field minus the exact one.
   void subtract_exact(FlowField field, const Expression& exact, double* difference) const {
-    double* expected = stepper.work.second.data();
-    evaluate(exact, expected);
+    double* expected = stepper.work.tail();
+    evaluate(exact, space_of(field), expected);
     remove_free_constant(field, expected);
     copy(field, difference);
-    add(space.scalar(), -1, expected, difference);
-  }
-
-  [[nodiscard]] ErrorNorms norms(int components, const double* field) const {
-    return {largest_length(space, components, field), std::sqrt(mean_square(space, components, field))};
+    add(space_of(field).scalar(), -1, expected, difference);
   }
 
   double step_for_cfl(double cfl) {
     // Viscous time across a mean element, a tenth of it per unit of CFL number.
     const double element_size =
         std::pow(space.volume / static_cast<double>(space.global_elements), 1.0 / space.dimension());
-    const double viscous_step =
-        0.1 * cfl * element_size * element_size * settings.density / settings.viscosity.constant();
+    const double crossing = 0.1 * cfl * element_size * element_size;
+    // Conduction may be far faster, but what it does at time t takes about that long.
+    const double conductive_step = std::max(crossing / state.diffusivity, 0.025 * cfl * state.time);
+    const double limit = std::min({crossing / state.viscosity, conductive_step, 0.25 * cfl / state.buoyancy_rate});
     // The root of (rate + growth step) step = cfl.
     const double rate = state.cfl_rate;
-    double step = std::min(viscous_step, 2 * cfl / (rate + std::sqrt(rate * rate + 4 * cfl * state.cfl_growth)));
+    double step = std::min(limit, 2 * cfl / (rate + std::sqrt(rate * rate + 4 * cfl * state.cfl_growth)));
     if (state.steps > 0 && rate > 0) return step;
     for (int attempt = 0; attempt < 100; ++attempt) {
       const double excess = foreseen_cfl(step) / cfl;
@@ -126,18 +157,25 @@ class FlowSolver::Implementation {
     } catch (const SolveFailure& failure) {
       check_given_values<ComputationError>(state.time);
       state.time = time;
-      if (failure.report.outcome == krylov::Outcome::breakdown) fail("the solution stopped being finite");
+      if (failure.report.outcome == krylov::Outcome::breakdown)
+        fail(fmt::format("the {} stopped being finite", failure.unknown));
       throw ComputationError(
           fmt::format("in step {} (t = {:.6g}), {}. Try a smaller time step, a looser tolerance or a higher iteration "
                       "limit, and look for badly shaped elements",
-                      state.steps + 1, time, describe(failure, settings.solver)));
+                      state.steps + 1, time, describe(failure)));
     }
     const Timers::Phase phase(timers_, "CFL number");
-    survey(step);
+    survey<ComputationError>(step);
     if (!(state.speed <= blown_up_speed_ratio * state.plausible_speed)) {
       fail(fmt::format("the speed reached {:.3g}", state.speed));
     }
+    if (settings.watch_steadiness) report.unsteadiness = unsteadiness();
     return report;
+  }
+
+  void settle_scalars() {
+    stepper.settle_scalars(state);
+    find_scalar_means<ComputationError>();
   }
 
   FlowSettings settings;
@@ -155,13 +193,53 @@ class FlowSolver::Implementation {
   }
 
   void set_initial_fields() {
-    for (int a = 0; a < space.dimension(); ++a) evaluate(settings.initial_velocity[a], velocity() + a * space.points());
-    evaluate(settings.initial_pressure, state.pressure.data());
-    state.plausible_speed = require_finite<InputError>("the initial velocity", 0, space.dimension(), velocity());
+    for (int a = 0; a < space.dimension(); ++a)
+      evaluate(settings.initial_velocity[a], space, velocity() + a * space.points());
+    evaluate(settings.initial_pressure, space, state.pressure.data());
+    require_finite<InputError>("the initial velocity", 0, space.dimension(), velocity());
     require_finite<InputError>("the initial pressure", 0, 1, state.pressure.data());
     assign(space.scalar(), 1 / settings.density, state.pressure.data(), state.pressure.data());
     space.make_continuous(space.dimension(), velocity());
     space.make_continuous(1, state.pressure.data());
+    for (std::size_t k = 0; k < state.scalars.size(); ++k) {
+      const ScalarEquation& equation = stepper.scalars.equations[k];
+      evaluate(equation.settings.initial, equation.space, state.scalars[k].values());
+      equation.space.make_continuous(1, state.scalars[k].values());
+    }
+    find_scalar_means<InputError>();
+  }
+
+  template <class Error>
+  void find_scalar_means() {
+    for (std::size_t k = 0; k < state.scalars.size(); ++k) {
+      const ScalarEquation& equation = stepper.scalars.equations[k];
+      Transported& scalar = state.scalars[k];
+      scalar.mean = equation.space.mean(scalar.values());
+      if (std::isfinite(scalar.mean)) continue;
+      throw Error(fmt::format("{} is not a finite number in {}, t = {:.6g}", equation.settings.name,
+                              place_of_longest(equation.space, 1, scalar.values()), state.time));
+    }
+  }
+
+  double unsteadiness() {
+    // The first steps have had no time to show a slow change.
+    constexpr int least_steps = 10;
+    double largest = 0;
+    const auto watch = [&](const Space& where, int components, Transported& field) {
+      const Shape shape = where.layout.shape(components);
+      double* difference = stepper.work.pool.data();
+      field.history.combine(shape, {1}, difference, field.mean);
+      // Round-off stirs even a uniform field.
+      const double size = std::sqrt(mean_square(where, components, difference)) + 1e-6 * std::abs(field.mean);
+      field.largest_size = std::max(field.largest_size, size);
+      field.history.combine(shape, {1, -1}, difference);
+      const double rate = std::sqrt(mean_square(where, components, difference)) / field.history.steps[0];
+      if (rate > 0) largest = std::max(largest, state.time * rate / field.largest_size);
+    };
+    watch(space, space.dimension(), state.velocity);
+    for (std::size_t k = 0; k < state.scalars.size(); ++k)
+      watch(stepper.scalars.equations[k].space, 1, state.scalars[k]);
+    return state.steps < least_steps ? std::max(largest, 1.0) : largest;
   }
 
   template <class Error>
@@ -184,7 +262,7 @@ class FlowSolver::Implementation {
   void check_given_values(double time) {
     check_boundary_velocity<Error>(time);
     fill(space.vector(), 0.0, scratch());
-    stepper.force.add_to(time, 1, scratch());
+    stepper.force.add_to(time, 1, stepper.scalars.temperature(state), scratch());
     require_finite<Error>("the force", time, space.dimension(), scratch());
     stepper.boundaries.impose_pressure(time, scratch());
     require_finite<Error>("an outflow pressure", time, 1, scratch());
@@ -195,7 +273,7 @@ class FlowSolver::Implementation {
     const double time = state.time + step;
     double* trial = stepper.work.second.data();
     assign(space.vector(), 1, velocity(), trial);
-    stepper.force.add_to(time, step, trial);
+    stepper.force.add_to(time, step, stepper.scalars.temperature(state), trial);
     stepper.boundaries.impose_velocity(time, trial);
     const double pushed =
         step * stepper.boundaries.pressure_range(time) / std::pow(space.volume, 1.0 / space.dimension());
@@ -203,7 +281,11 @@ class FlowSolver::Implementation {
     return step * cfl_rate(space, trial, scratch());
   }
 
+  template <class Error>
   void survey(double step) {
+    find_scalar_means<Error>();
+    state.viscosity = stepper.viscosity.largest();
+    state.buoyancy_rate = stepper.force.buoyancy_rate(stepper.scalars.temperature(state), scratch());
     const double before = std::exchange(state.cfl_rate, cfl_rate(space, velocity(), scratch()));
     state.cfl_growth = step > 0 ? std::max(0.0, state.cfl_rate - before) / step : 0;
     state.speed = largest_length(space, space.dimension(), velocity());
@@ -225,51 +307,49 @@ class FlowSolver::Implementation {
   Timers& timers_;
 };
 
-FlowSolver::FlowSolver(const Communicator& comm, const mesh::Mesh& mesh, const FlowSettings& settings, Timers& timers)
-    : implementation_(std::make_unique<Implementation>(comm, mesh, settings, timers)) {}
+FlowSolver::FlowSolver(const Communicator& comm, const mesh::Mesh& mesh, const FlowSettings& settings, Timers& timers) {
+  try {
+    implementation_ = std::make_unique<Implementation>(comm, mesh, settings, timers);
+  } catch (const SolveFailure& failure) {
+    throw ComputationError("cannot hold the flow rate: " + describe(failure));
+  }
+}
 
 FlowSolver::~FlowSolver() = default;
 
-std::int64_t FlowSolver::predicted_bytes(const mesh::Mesh& mesh, const FlowSettings& settings) {
-  const int d = mesh.dimension;
-  const int factors = 1 + d * d + kernels::symmetric_count(d);
-  const int varying_forces = static_cast<int>(std::count_if(settings.force.begin(), settings.force.end(),
-                                                            [](const Expression& e) { return !e.is_constant(); }));
-  // Coordinates, masses, pressure, history, three work vectors and two more for the first step.
-  const int doubles = factors + d + 2 + 1 + (max_time_order + 5) * d + FlowWork::pool_size(d) + varying_forces;
-  // Diagonals and weights, projection bases, and the multigrid levels with their indices.
-  const int floats =
-      factors + 6 + (FlowStepper::pressure_projection_size + 1) + (FlowStepper::velocity_projection_size + 1) * d + 10;
-  const std::int64_t per_element = mesh.nodes_per_element() * (8 * doubles + 4 * floats) + 4 * (1 << (2 * d)) +
-                                   16 * d * (mesh.order + 2) * (mesh.order + 2);
-  return per_element * kernels::whole_blocks(
-                           static_cast<int>(std::count(mesh.regions.begin(), mesh.regions.end(), mesh::Region::fluid)));
-}
-
 double FlowSolver::time() const { return implementation_->state.time; }
 std::int64_t FlowSolver::steps() const { return implementation_->state.steps; }
-double FlowSolver::last_step() const { return implementation_->state.velocity.steps[0]; }
+double FlowSolver::last_step() const { return implementation_->state.velocity.history.steps[0]; }
 double FlowSolver::step_for_cfl(double cfl) const { return implementation_->step_for_cfl(cfl); }
 StepReport FlowSolver::advance(double step) { return implementation_->advance(step); }
 
+void FlowSolver::settle_scalars() { implementation_->settle_scalars(); }
+
 FlowMeasures FlowSolver::measures() const {
   const Implementation& flow = *implementation_;
-  FlowMeasures measures = measure_flow(flow.space, flow.velocity(), flow.scratch());
-  measures.dissipation = 2 * fields().viscosity.constant * measures.enstrophy;
+  FlowMeasures measures =
+      measure_flow(flow.space, flow.velocity(), flow.stepper.viscosity.coefficient(), flow.scratch());
+  if (flow.stepper.drive) measures.driving_force = flow.settings.density * flow.state.drive.force;
   return measures;
 }
 
 FlowFields FlowSolver::fields() const {
   const Implementation& flow = *implementation_;
+  const FlowStepper& stepper = flow.stepper;
+  Vector3 force = stepper.drive ? stepper.drive->direction() : Vector3{};
+  for (double& component : force) component *= flow.settings.density * flow.state.drive.force;
+  std::vector<ScalarFields> scalars;
+  for (std::size_t k = 0; k < flow.state.scalars.size(); ++k)
+    scalars.push_back(stepper.scalars.equations[k].fields(flow.state.scalars[k].values()));
   return {&flow.settings,
           &flow.space,
           flow.velocity(),
           flow.state.pressure.data(),
-          flow.stepper.pressure_is_singular(),
-          {flow.settings.viscosity.constant() / flow.settings.density},
-          {},
-          {},
-          flow.stepper.work.pool.data()};
+          stepper.pressure_is_singular(),
+          stepper.viscosity.coefficient(),
+          force,
+          scalars,
+          stepper.work.pool.data()};
 }
 
 ErrorNorms FlowSolver::velocity_error(const VectorExpression& exact) const {
@@ -277,19 +357,19 @@ ErrorNorms FlowSolver::velocity_error(const VectorExpression& exact) const {
   for (int a = 0; a < flow.space.dimension(); ++a) {
     flow.subtract_exact(static_cast<FlowField>(a), exact[a], flow.scratch() + a * flow.space.points());
   }
-  return flow.norms(flow.space.dimension(), flow.scratch());
+  return norms(flow.space, flow.space.dimension(), flow.scratch());
 }
 
 ErrorNorms FlowSolver::error(FlowField field, const Expression& exact) const {
   const Implementation& flow = *implementation_;
-  flow.subtract_exact(field, exact, flow.scratch());
-  return flow.norms(1, flow.scratch());
+  flow.subtract_exact(field, exact, flow.stepper.work.pool.data());
+  return norms(flow.space_of(field), 1, flow.stepper.work.pool.data());
 }
 
 std::vector<double> FlowSolver::values(FlowField field) const {
   const Implementation& flow = *implementation_;
-  flow.copy(field, flow.scratch());
-  return flow.space.in_mesh_order(flow.scratch());
+  flow.copy(field, flow.stepper.work.pool.data());
+  return flow.space_of(field).in_mesh_order(flow.stepper.work.pool.data());
 }
 
 }  // namespace plenum::sem

@@ -23,6 +23,7 @@ class FlowSolver final : public physics::Flow {
   [[nodiscard]] double last_step() const override;
   [[nodiscard]] double step_for_cfl(double cfl) const override;
   StepReport advance(double step) override;
+  void settle_scalars() override;
 
   [[nodiscard]] FlowMeasures measures() const override;
   [[nodiscard]] ErrorNorms velocity_error(const VectorExpression& exact) const override;

@@ -1,4 +1,6 @@
 #include <plenum/sem/flow_stepper.hpp>
+#include <plenum/sem/perturbation.hpp>
+#include <plenum/sem/steady_scalar.hpp>
 
 namespace plenum::sem {
 namespace {
@@ -12,16 +14,11 @@ double extrapolation_cfl_limit(int n) { return n > 6 ? 0.55 : 0.42; }
 
 // A step's own error is smaller than the error of its guess by about the fraction that the flow changes in a step, and
 // the solves should stay below that. The first guesses are cruder still.
-double tightening(const FlowState& state, double cfl) {
+double tightening(std::int64_t steps, double guess_error, double cfl) {
   const double change = std::clamp(0.05 * cfl, 1e-3, 0.1);
-  if (state.steps == 0) return change * change;
-  if (state.steps < max_time_order) return change;
-  return std::clamp(10 * std::cbrt(state.guess_error), 0.05, 1.0);
-}
-
-SolveReport checked(const char* unknown, const SolveReport& report) {
-  if (report.outcome != krylov::Outcome::converged) throw SolveFailure{unknown, report};
-  return report;
+  if (steps == 0) return change * change;
+  if (steps < max_time_order) return change;
+  return std::clamp(10 * std::cbrt(guess_error), 0.05, 1.0);
 }
 
 // Of the nodes where they lie closest.
@@ -32,71 +29,49 @@ double inverse_spacing_squared(const Space& space) {
       "plenum::sem::spacing", space.scalar(), KOKKOS_LAMBDA(At at) { return stiffness[at.i] * inverse_mass[at.i]; }));
 }
 
-double largest_magnitude(Index points, const double* field) {
-  return max_each(
-      "plenum::sem::largest", {points}, KOKKOS_LAMBDA(At at) { return fabs(field[at.i]); });
+std::vector<std::pair<Transported*, Shape>> transported_fields(const Space& space, const ScalarSet& scalars,
+                                                               FlowState& state) {
+  std::vector<std::pair<Transported*, Shape>> fields{{&state.velocity, space.vector()}};
+  for (std::size_t k = 0; k < state.scalars.size(); ++k)
+    fields.emplace_back(&state.scalars[k], scalars.equations[k].space.scalar());
+  return fields;
 }
 
 }  // namespace
 
-FlowWork::FlowWork(const Space& space)
-    : momentum(space.make_field("plenum::sem::momentum", space.dimension())),
-      first(space.make_field("plenum::sem::first", space.dimension())),
-      second(space.make_field("plenum::sem::second", space.dimension())),
-      pool(space.make_field("plenum::sem::pool", pool_size(space.dimension()))) {}
-
-int FlowWork::pool_size(int dimension) {
-  return std::max(advection_work * dimension, (EllipticSolver::work_floats() + 1) / 2);
-}
-
-BodyForce::BodyForce(const Space& space, const FlowSettings& settings)
-    : points_(space.points()), inverse_density_(1 / settings.density) {
-  for (int a = 0; a < space.dimension(); ++a) {
-    if (settings.force[a].is_constant()) {
-      constants_[a] = settings.force[a]() * inverse_density_;
-      largest_ = std::max(largest_, std::abs(constants_[a]));
-    } else {
-      fields_[a].emplace(space.nodes(), std::vector{settings.force[a]});
-      largest_ = std::max(largest_, inverse_density_ * largest_magnitude(points_, fields_[a]->at(0)));
-    }
-  }
-}
-
-void BodyForce::add_to(double time, double scale, double* field) {
-  for (int a = 0; a < 3; ++a) {
-    if (constants_[a] != 0) add_constant({points_}, scale * constants_[a], field + a * points_);
-    if (!fields_[a]) continue;
-    const double* values = fields_[a]->at(time);
-    add({points_}, scale * inverse_density_, values, field + a * points_);
-    if (!fields_[a]->steady()) largest_ = std::max(largest_, inverse_density_ * largest_magnitude(points_, values));
-  }
-}
-
 FlowStepper::FlowStepper(const Space& space, const mesh::Mesh& mesh, const FlowSettings& settings, Timers& timers)
     : boundaries(space, settings),
       force(space, settings),
+      viscosity(space, settings),
+      scalars(space, mesh, settings),
       space_(space),
+      settings_(settings),
       timers_(timers),
-      viscosity_(settings.viscosity.constant() / settings.density),
-      time_order_(settings.time_order),
-      advection_(settings.advection),
-      solver_(settings.solver),
       inverse_spacing_squared_(inverse_spacing_squared(space)),
       open_boundary_(space, settings.boundaries),
       pressure_solver_(space, mesh, boundaries.outflows()),
       velocity_solver_(space, space.dimension(), boundaries.velocity_constraints()),
-      work(space) {}
+      work(space, scalars.largest_space(), !settings.scalars.empty()) {
+  for (int boundary = 0; boundary < static_cast<int>(settings.boundaries.size()); ++boundary) {
+    if (settings.boundaries[boundary].recycle) recyclings_.emplace_back(space, mesh, settings, boundary);
+  }
+  if (settings.les.model == physics::LesModel::relaxation) relaxation_.emplace(space, settings.les);
+  if (settings.held_flow) drive.emplace(space, *settings.held_flow, pressure_solver_, velocity_solver_, work);
+}
 
 FlowState FlowStepper::make_state() const {
-  VelocityHistory velocity;
-  for (Array<double>& level : velocity.levels) level = space_.make_field("plenum::sem::velocity", space_.dimension());
-  return {0,
-          0,
-          velocity,
-          space_.make_field("plenum::sem::pressure", 1),
-          velocity_solver_.make_history(velocity_projection_size),
-          pressure_solver_.make_history(pressure_projection_size),
-          open_boundary_.make_memory()};
+  FlowState state{
+      0,
+      0,
+      {History(space_.vector()), velocity_solver_.make_history(viscosity.steady() ? velocity_projection_size : 0),
+       open_boundary_.make_memory(space_.dimension())},
+      space_.make_field("plenum::sem::pressure", 1),
+      pressure_solver_.make_history(pressure_projection_size),
+      {},
+      {}};
+  for (const ScalarEquation& equation : scalars.equations) state.scalars.push_back(equation.make_state(open_boundary_));
+  if (drive) state.drive.response = space_.make_field("plenum::sem::drive_response", space_.dimension());
+  return state;
 }
 
 // Solves K p = (the weak divergence of work.second) - flux_scale (the flux of `velocity` through the boundary).
@@ -106,7 +81,7 @@ SolveReport FlowStepper::solve_pressure(double flux_scale, const double* velocit
   apply(kernels::WeakDivergence<double>{space_.elements<double>(), work.second.data(), source}, space_.layout.all());
   boundaries.add_flux(-flux_scale, velocity, source);
   return checked("pressure", pressure_solver_.solve({1, 0}, source, flux_scale * speed * std::sqrt(space_.volume),
-                                                    pressure, {tolerance, solver_.max_iterations}, history,
+                                                    pressure, {tolerance, settings_.solver.max_iterations}, history,
                                                     {work.second.data(), work.pooled<float>()}));
 }
 
@@ -116,7 +91,7 @@ void FlowStepper::subtract_gradient(const double* pressure, double* integrals) c
 }
 
 void FlowStepper::make_admissible(FlowState& state) {
-  double* velocity = state.velocity.levels[0].data();
+  double* velocity = state.velocity.values();
   double* integrals = work.momentum.data();
   assign(space_.vector(), 1, velocity, work.second.data());
   assign(space_.vector(), 1, velocity, integrals);
@@ -124,123 +99,216 @@ void FlowStepper::make_admissible(FlowState& state) {
   boundaries.impose_velocity(state.time, velocity);
   const Array<double> potential = space_.make_field("plenum::sem::potential", 1);
   SolutionHistory none = pressure_solver_.make_history(0);
-  solve_pressure(1, velocity, state.plausible_speed, solver_.pressure_tolerance / 10, potential.data(), none);
+  solve_pressure(1, velocity, state.plausible_speed, settings_.solver.pressure_tolerance / 10, potential.data(), none);
   subtract_gradient(potential.data(), integrals);
   space_.to_nodal([](ElementRange /*range*/) {}, space_.dimension(), integrals);
   assign(space_.vector(), 1, integrals, velocity);
   boundaries.impose_velocity(state.time, velocity);
-}
-
-// Sets work.momentum to the integrals of all explicit terms, and makes a guess at the new velocity the newest level.
-template <class T>
-void FlowStepper::form_momentum(FlowState& state, const TimeScheme& scheme, bool subcycled) {
-  VelocityHistory& velocity = state.velocity;
-  double* momentum = work.momentum.data();
-  if (subcycled) {
-    advect_history(space_, open_boundary_, scheme, state, momentum, work.pooled<T>());
-  } else {
-    state.inflow.current = false;
-    velocity.combine(space_.vector(), scheme.history, momentum);
+  if (drive) {
+    drive->prepare(velocity);
+    boundaries.impose_velocity(state.time, velocity);
   }
-  force.add_to(state.time + scheme.step, 1, momentum);
-  multiply(space_.vector(), space_.mass.data(), momentum);
-  if (!subcycled) subtract_advection(space_, velocity, scheme, momentum, work.pooled<T>());
-
-  if (has_own_viscous_velocity(scheme))
-    velocity.combine(space_.vector(), scheme.viscous_extrapolation, work.second.data());
-  velocity.push(space_.vector(), scheme.guess, scheme.step);
-  open_boundary_.resist_backflow(velocity.levels[0].data(), scheme.implicit, momentum);
+  for (std::size_t k = 0; k < state.scalars.size(); ++k)
+    scalars.equations[k].boundaries.impose(state.time, state.scalars[k].values());
 }
 
-// Sets work.second to the explicit terms plus -viscosity curl curl u. That form of the viscous term gives the
-// pressure a consistent Neumann condition; having no divergence, it does nothing where there is no boundary.
+void FlowStepper::stir(FlowState& state) {
+  if (drive) drive->prepare(state.velocity.values());
+  velocity_solver_.set_fields(nullptr, nullptr);
+  perturb(space_, settings_.perturbation, velocity_solver_, work, state.velocity.values());
+}
+
+void FlowStepper::refresh(const FlowState& state) {
+  viscosity.find_eddies(state.velocity.values(), work);
+  viscosity.update(state.time, scalars.temperature(state), work);
+  velocity_solver_.set_fields(viscosity.coefficient().field, nullptr);
+  for (std::size_t k = 0; k < state.scalars.size(); ++k) {
+    scalars.equations[k].update(scalars.surroundings(state, viscosity.eddy()), state.scalars[k].values(), work);
+  }
+}
+
+void FlowStepper::settle_scalars(FlowState& state) {
+  const Timers::Phase phase(timers_, "steady scalars");
+  refresh(state);
+  for (std::size_t k = 0; k < state.scalars.size(); ++k) {
+    ScalarEquation& equation = scalars.equations[k];
+    double* values = state.scalars[k].values();
+    settle(equation, scalars.surroundings(state, viscosity.eddy()), open_boundary_, settings_.solver.max_iterations,
+           work, values);
+    for (const Array<double>& level : state.scalars[k].history.levels)
+      assign(equation.space.scalar(), 1, values, level.data());
+  }
+  refresh(state);
+}
+
+// Leaves the history terms less advection in work.momentum and the scalars' right sides.
+template <class T>
+void FlowStepper::advect(FlowState& state, const TimeScheme& scheme, bool subcycled) {
+  std::vector<Cargo> cargo{{&state.velocity, space_.dimension(), work.momentum.data()}};
+  scalars.load(scheme, state, cargo);
+  for (auto next = cargo.begin(); next != cargo.end();) {
+    Transport transport{space_, open_boundary_, scheme, state.velocity.history, state.cfl_rate, {}};
+    for (int components = 0; next != cargo.end() && components <= space_.dimension(); components += next++->components)
+      transport.cargo.push_back(*next);
+    subcycled ? transport.subcycle(work.pooled<T>()) : transport.extrapolate(work.pooled<T>());
+  }
+  if (!relaxation_) return;
+  for (const Cargo& carried : cargo) relaxation_->apply(carried, scheme.implicit, state.cfl_rate, work.pooled<float>());
+}
+
+// Turns work.momentum into the integrals of the explicit terms, and gives the new velocity its boundary values.
+void FlowStepper::form_momentum(FlowState& state, const TimeScheme& scheme, bool subcycled) {
+  double* momentum = work.momentum.data();
+  double* velocity = state.velocity.values();
+  const double* temperature = scalars.temperature(state);
+  boundaries.impose_velocity(state.time, velocity);
+  for (const Recycling& recycling : recyclings_) recycling.apply(velocity, subcycled ? momentum : nullptr);
+  force.add_to(state.time, 1, temperature, momentum);
+  force.add_user_force(state.time, work.second.data(), temperature, work.first.data(), momentum);
+  if (drive) drive->add_force(state.drive.force, momentum);
+  multiply(space_.vector(), space_.mass.data(), momentum);
+  open_boundary_.resist_backflow(velocity, scheme.implicit, momentum);
+}
+
+// Sets work.second to the explicit terms plus the viscous one, as 2 div(viscosity (grad u)^T) - curl(viscosity curl u).
+// That form gives the pressure a consistent Neumann condition; a curl does nothing where there is no boundary. Half of
+// the first part stays in work.momentum, and completes the stress that the velocity solve has.
 void FlowStepper::form_acceleration(const double* velocity) {
   const int dimension = space_.dimension();
+  const Coefficient factor = viscosity.coefficient();
   double* acceleration = work.second.data();
+  const double* terms = work.momentum.data();
+  if (!viscosity.uniform()) {
+    const double* stress = viscosity.stress_force(work);
+    add(space_.vector(), 1, stress, work.momentum.data());
+    add(space_.vector(), 1, work.momentum.data(), work.tail());
+    terms = work.tail();
+  }
   if (!boundaries.any()) {
-    assign(space_.vector(), 1, work.momentum.data(), acceleration);
+    assign(space_.vector(), 1, terms, acceleration);
     return space_.to_nodal([](ElementRange /*range*/) {}, dimension, acceleration);
   }
   const auto elements = space_.elements<double>();
+  const Shape vorticity = space_.layout.shape(dimension == 3 ? 3 : 1);
   const Derivative<double> curl{elements, DerivativeKind::curl, velocity, work.first.data()};
-  space_.to_nodal([&](ElementRange range) { apply(curl, range); }, dimension == 3 ? 3 : 1, curl.out);
+  space_.to_nodal([&](ElementRange range) { apply(curl, range); }, vorticity.components, curl.out);
+  if (!viscosity.uniform()) multiply(vorticity, factor.field, curl.out);
   const DerivativeKind kind = dimension == 3 ? DerivativeKind::curl : DerivativeKind::curl_of_normal;
-  const Derivative<double> viscous{elements, kind, curl.out, acceleration, -viscosity_, work.momentum.data()};
+  const Derivative<double> viscous{elements, kind, curl.out, acceleration, -factor.constant, terms};
   space_.to_nodal([&](ElementRange range) { apply(viscous, range); }, dimension, acceleration);
 }
 
+int FlowStepper::solve_velocity(FlowState& state, double implicit, double tolerance) {
+  const Coefficients coefficients{viscosity.coefficient().constant, implicit};
+  if (!viscosity.steady()) velocity_solver_.set_fields(viscosity.coefficient().field, nullptr);
+  subtract_gradient(state.pressure.data(), work.momentum.data());
+  const SolveReport solve =
+      checked("velocity", velocity_solver_.solve(coefficients, work.momentum.data(), 0, state.velocity.values(),
+                                                 {tolerance, settings_.solver.max_iterations}, state.velocity.solutions,
+                                                 {work.first.data(), work.pooled<float>()}));
+  state.velocity.guess_error = solve.guess_error;
+  if (drive) drive->correct(coefficients, viscosity.steady(), state);
+  return solve.iterations;
+}
+
 void FlowStepper::take_step(FlowState& state, double step, int order, StepReport& report) {
-  const TimeScheme scheme(state.velocity, order, step, viscosity_ * step * inverse_spacing_squared_);
-  const double tighter = tightening(state, report.cfl);
+  const SolverSettings& solver = settings_.solver;
+  History& velocity = state.velocity.history;
+  const TimeScheme scheme(velocity, order, step, state.viscosity * step * inverse_spacing_squared_);
+  const double tighter = tightening(state.steps, state.velocity.guess_error, report.cfl);
+  const bool subcycled = report.subcycles > 0;
+  // The velocity of the explicit viscous terms lies in work.second.
+  const bool needs_viscous_velocity = boundaries.any() || !viscosity.uniform() || settings_.user_force;
   {
     const Timers::Phase phase(timers_, "advection");
     // Float serves while its round-off is lost in what the solves leave undone.
     constexpr double float_round_off = 3e-8;
-    if (float_round_off * report.cfl < tighter * solver_.velocity_tolerance * state.guess_error) {
-      form_momentum<float>(state, scheme, report.subcycles > 0);
+    if (float_round_off * report.cfl < tighter * solver.velocity_tolerance * state.velocity.guess_error) {
+      advect<float>(state, scheme, subcycled);
     } else {
-      form_momentum<double>(state, scheme, report.subcycles > 0);
+      advect<double>(state, scheme, subcycled);
     }
+    if (needs_viscous_velocity) velocity.combine(space_.vector(), scheme.viscous_extrapolation, work.second.data());
+    velocity.push(space_.vector(), scheme.guess, step);
   }
   state.time += step;
-  double* velocity = state.velocity.levels[0].data();
+  if (!viscosity.uniform()) {
+    const Timers::Phase phase(timers_, "viscosity");
+    viscosity.find_eddies(work.second.data(), work);
+  }
+  if (!state.scalars.empty()) {
+    const Timers::Phase phase(timers_, "scalar solves");
+    const auto stop_for = [&](double guess_error) {
+      return krylov::Stopping{tightening(state.steps, guess_error, report.cfl) * solver.scalar_tolerance,
+                              solver.max_iterations};
+    };
+    report.scalar_iterations += scalars.advance(scheme, viscosity.eddy(), stop_for, state, work);
+  }
   {
     const Timers::Phase phase(timers_, "pressure source");
-    form_acceleration(has_own_viscous_velocity(scheme) ? work.second.data() : velocity);
-    boundaries.impose_velocity(state.time, velocity);
+    viscosity.update(state.time, scalars.temperature(state), work);
+    form_momentum(state, scheme, subcycled);
+    form_acceleration(work.second.data());
     boundaries.impose_pressure(state.time, state.pressure.data());
   }
   {
     const Timers::Phase phase(timers_, "pressure solve");
     report.pressure_iterations +=
-        solve_pressure(scheme.implicit, velocity, state.speed, tighter * solver_.pressure_tolerance,
+        solve_pressure(scheme.implicit, state.velocity.values(), state.speed, tighter * solver.pressure_tolerance,
                        state.pressure.data(), state.pressure_solutions)
             .iterations;
   }
   const Timers::Phase phase(timers_, "velocity solve");
-  subtract_gradient(state.pressure.data(), work.momentum.data());
-  const SolveReport solve =
-      checked("velocity", velocity_solver_.solve({viscosity_, scheme.implicit}, work.momentum.data(), 0, velocity,
-                                                 {tighter * solver_.velocity_tolerance, solver_.max_iterations},
-                                                 state.velocity_solutions, {work.first.data(), work.pooled<float>()}));
-  report.velocity_iterations += solve.iterations;
-  state.guess_error = solve.guess_error;
+  report.velocity_iterations += solve_velocity(state, scheme.implicit, tighter * solver.velocity_tolerance);
   ++report.solves;
 }
 
 // A first-order start would leave an error of second order. Richardson extrapolation of one whole and two half steps
 // removes it.
 void FlowStepper::start(FlowState& state, double step, StepReport& report) {
-  const Shape shape = space_.vector();
+  struct Stages {
+    History* history;
+    Shape shape;
+    Array<double> initial;
+    Array<double> whole;
+  };
   const double time = state.time;
-  auto& levels = state.velocity.levels;
-  const Array<double> initial = space_.make_field("plenum::sem::initial", space_.dimension());
-  const Array<double> whole = space_.make_field("plenum::sem::whole_step", space_.dimension());
-  assign(shape, 1, levels[0].data(), initial.data());
+  std::vector<Stages> fields;
+  for (const auto& [field, shape] : transported_fields(space_, scalars, state)) {
+    fields.push_back({&field->history, shape, allocate<double>("plenum::sem::initial", shape.size()),
+                      allocate<double>("plenum::sem::whole_step", shape.size())});
+    assign(shape, 1, field->values(), fields.back().initial.data());
+  }
   take_step(state, step, 1, report);
-  assign(shape, 1, levels[0].data(), whole.data());
-  assign(shape, 1, initial.data(), levels[0].data());
+  for (const auto& [history, shape, initial, whole] : fields) {
+    assign(shape, 1, history->levels[0].data(), whole.data());
+    assign(shape, 1, initial.data(), history->levels[0].data());
+  }
   state.time = time;
   take_step(state, step / 2, 1, report);
   take_step(state, step / 2, 1, report);
-  assign(shape, 2, levels[0].data(), levels[0].data());
-  add(shape, -1, whole.data(), levels[0].data());
-  assign(shape, 1, initial.data(), levels[1].data());
-  state.velocity.steps = {step};
-  state.velocity.known = 2;
+  for (const auto& [history, shape, initial, whole] : fields) {
+    double* newest = history->levels[0].data();
+    assign(shape, 2, newest, newest);
+    add(shape, -1, whole.data(), newest);
+    assign(shape, 1, initial.data(), history->levels[1].data());
+    history->steps = {step};
+    history->known = 2;
+  }
   state.time = time + step;
 }
 
 StepReport FlowStepper::advance(FlowState& state, double step) {
   StepReport report;
   report.cfl = state.cfl_rate * step;
-  const bool subcycled = advection_ == Advection::subcycled ||
-                         (advection_ == Advection::automatic && report.cfl > extrapolation_cfl_limit(space_.layout.n));
+  const bool subcycled =
+      settings_.advection == Advection::subcycled ||
+      (settings_.advection == Advection::automatic && report.cfl > extrapolation_cfl_limit(space_.layout.n));
   report.subcycles = subcycled ? subcycles_for(report.cfl) : 0;
-  if (state.steps == 0 && time_order_ > 1) {
+  if (state.steps == 0 && settings_.time_order > 1) {
     start(state, step, report);
   } else {
-    take_step(state, step, std::min(state.velocity.known, time_order_), report);
+    take_step(state, step, std::min(state.velocity.history.known, settings_.time_order), report);
   }
   ++state.steps;
   return report;

@@ -29,7 +29,8 @@ std::vector<std::pair<GlobalIndex, int>> find_sharers(const Communicator& comm,
 
 class GatherScatter {
  public:
-  static constexpr int max_components = 3;
+  /// A velocity and a scalar.
+  static constexpr int max_components = 4;
 
   /// `numbers` is [element][node], without the padding; negative ones are shared with nothing. Only the first
   /// `exchanging` elements may share nodes with other ranks.

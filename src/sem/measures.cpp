@@ -12,6 +12,14 @@ void differentiate(const Space& space, kernels::DerivativeKind kind, int compone
       KOKKOS_LAMBDA(At at) { out[at.i] /= mass[at.point] > 0 ? mass[at.point] : 1; });
 }
 
+double weighted_mean_square(const Space& space, int components, Coefficient weight, const double* field) {
+  const double* mass = space.mass.data();
+  const double sum = sum_each(
+      "plenum::sem::mean_square", space.layout.shape(components),
+      KOKKOS_LAMBDA(At at) { return weight[at.point] * mass[at.point] * field[at.i] * field[at.i]; });
+  return space.comm.sum(sum) / space.volume;
+}
+
 }  // namespace
 
 double largest_length(const Space& space, int components, const double* field) {
@@ -41,11 +49,19 @@ std::string place_of_longest(const Space& space, int components, const double* f
 }
 
 double mean_square(const Space& space, int components, const double* field) {
-  const double* mass = space.mass.data();
-  const double sum = sum_each(
-      "plenum::sem::mean_square", space.layout.shape(components),
-      KOKKOS_LAMBDA(At at) { return mass[at.point] * field[at.i] * field[at.i]; });
-  return space.comm.sum(sum) / space.volume;
+  return weighted_mean_square(space, components, {}, field);
+}
+
+Vector3 extent_of(const Space& space) {
+  Vector3 extent{};
+  for (int a = 0; a < space.dimension(); ++a) {
+    const double* x = space.coordinates.data() + a * space.points();
+    for (const double sign : {-1.0, 1.0}) {
+      extent[a] += space.comm.max(max_each(
+          "plenum::sem::extent", space.scalar(), KOKKOS_LAMBDA(At at) { return sign * x[at.i]; }));
+    }
+  }
+  return extent;
 }
 
 double cfl_rate(const Space& space, const double* velocity, double* work) {
@@ -53,7 +69,7 @@ double cfl_rate(const Space& space, const double* velocity, double* work) {
   return largest_length(space, 1, work);
 }
 
-FlowMeasures measure_flow(const Space& space, const double* velocity, double* work) {
+FlowMeasures measure_flow(const Space& space, const double* velocity, Coefficient viscosity, double* work) {
   const int dimension = space.dimension();
   FlowMeasures measures;
   for (int a = 0; a < dimension; ++a) measures.mean_velocity[a] = space.mean(velocity + a * space.points());
@@ -62,6 +78,9 @@ FlowMeasures measure_flow(const Space& space, const double* velocity, double* wo
   const int vorticity_components = dimension == 3 ? 3 : 1;
   differentiate(space, kernels::DerivativeKind::curl, vorticity_components, velocity, work);
   measures.enstrophy = mean_square(space, vorticity_components, work) / 2;
+  measures.dissipation = viscosity.field == nullptr
+                             ? 2 * viscosity.constant * measures.enstrophy
+                             : weighted_mean_square(space, vorticity_components, viscosity, work);
   differentiate(space, kernels::DerivativeKind::divergence, 1, velocity, work);
   measures.max_divergence = largest_length(space, 1, work);
   return measures;

@@ -11,10 +11,12 @@ double largest_length(const Space& space, int components, const double* field);
 std::string place_of_longest(const Space& space, int components, const double* field);
 /// The volume mean of that length squared.
 double mean_square(const Space& space, int components, const double* field);
+/// The sides of the bounding box.
+Vector3 extent_of(const Space& space);
 /// The CFL number of a unit step. Leaves each node's own in `work`.
 double cfl_rate(const Space& space, const double* velocity, double* work);
 
 /// `work` is a vector field.
-FlowMeasures measure_flow(const Space& space, const double* velocity, double* work);
+FlowMeasures measure_flow(const Space& space, const double* velocity, Coefficient viscosity, double* work);
 
 }  // namespace plenum::sem

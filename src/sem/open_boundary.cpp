@@ -50,16 +50,15 @@ OpenBoundary::OpenBoundary(const Space& space, const std::vector<BoundaryConditi
   nodes_ = to_device("plenum::sem::open_nodes", nodes);
 }
 
-InflowMemory OpenBoundary::make_memory() const {
-  return {allocate<double>("plenum::sem::inflow_advection", nodes_.size() * shape_.components)};
+InflowMemory OpenBoundary::make_memory(int components) const {
+  return {allocate<double>("plenum::sem::inflow_advection", nodes_.size() * components)};
 }
 
 template <class T>
-void OpenBoundary::remember(double factor, const T* integrals, InflowMemory& memory) const {
+void OpenBoundary::remember(double factor, Shape shape, const T* integrals, InflowMemory& memory) const {
   // What is prescribed comes back in the term a few steps later, amplified: a faster mean would oscillate.
   constexpr double relaxation = 0.1;
   const double weight = std::exchange(memory.current, true) ? relaxation : 1;
-  const Shape shape = shape_;
   const Node* nodes = nodes_.data();
   double* mean = memory.advection.data();
   for_each(
@@ -71,17 +70,28 @@ void OpenBoundary::remember(double factor, const T* integrals, InflowMemory& mem
 }
 
 template <class T>
-void OpenBoundary::prescribe(const InflowMemory& memory, const T* velocity, double factor, T* integrals) const {
-  const Shape shape = shape_;
+void OpenBoundary::prescribe(const InflowMemory& memory, const T* velocity, double factor, Shape shape,
+                             T* integrals) const {
+  const Shape vector = shape_;
   const auto count = static_cast<Index>(nodes_.size());
   const Node* nodes = nodes_.data();
   const double* mean = memory.advection.data();
   for_each_index(
       "plenum::sem::prescribe_inflow", count, KOKKOS_LAMBDA(Index k) {
         const Index place = nodes[k].index;
-        if (inflow_rate(nodes[k], shape, velocity) == 0) return;
+        if (inflow_rate(nodes[k], vector, velocity) == 0) return;
         for (int a = 0; a < shape.components; ++a)
           integrals[a * shape.points + place] = static_cast<T>(factor * mean[a * count + k]);
+      });
+}
+
+template <class T>
+void OpenBoundary::hold_backflow(const T* velocity, T* integrals) const {
+  const Shape shape = shape_;
+  const Node* nodes = nodes_.data();
+  for_each_index(
+      "plenum::sem::hold_backflow", static_cast<Index>(nodes_.size()), KOKKOS_LAMBDA(Index k) {
+        if (nodes[k].outflow && inflow_rate(nodes[k], shape, velocity) > 0) integrals[nodes[k].index] = 0;
       });
 }
 
@@ -96,9 +106,11 @@ void OpenBoundary::resist_backflow(const double* velocity, double implicit, doub
       });
 }
 
-template void OpenBoundary::remember(double, const float*, InflowMemory&) const;
-template void OpenBoundary::remember(double, const double*, InflowMemory&) const;
-template void OpenBoundary::prescribe(const InflowMemory&, const float*, double, float*) const;
-template void OpenBoundary::prescribe(const InflowMemory&, const double*, double, double*) const;
+template void OpenBoundary::remember(double, Shape, const float*, InflowMemory&) const;
+template void OpenBoundary::remember(double, Shape, const double*, InflowMemory&) const;
+template void OpenBoundary::prescribe(const InflowMemory&, const float*, double, Shape, float*) const;
+template void OpenBoundary::prescribe(const InflowMemory&, const double*, double, Shape, double*) const;
+template void OpenBoundary::hold_backflow(const float*, float*) const;
+template void OpenBoundary::hold_backflow(const double*, double*) const;
 
 }  // namespace plenum::sem

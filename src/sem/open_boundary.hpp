@@ -15,17 +15,21 @@ class OpenBoundary {
  public:
   OpenBoundary(const Space& space, const std::vector<BoundaryCondition>& conditions);
 
-  [[nodiscard]] InflowMemory make_memory() const;
+  [[nodiscard]] InflowMemory make_memory(int components) const;
   // A sub-cycle needs to know what the flow brings in. Left alone, it would continue the element's polynomial
   // upstream, which is accurate over a short reach but amplifies errors a thousandfold at a CFL number of 2. Beyond
   // that reach the advection term is prescribed: on an inflow as a running mean of itself, and on an outflow as zero.
 
-  /// `integrals` is the advection term of `factor` times the velocity.
+  /// `integrals` is the advection term of `factor` times a field of this shape.
   template <class T>
-  void remember(double factor, const T* integrals, InflowMemory& memory) const;
-  /// Overwrites the advection term of about `factor` times the velocity, at the nodes where `velocity` points inward.
+  void remember(double factor, Shape shape, const T* integrals, InflowMemory& memory) const;
+  /// Overwrites the advection term of about `factor` times that field, at the nodes where `velocity` points inward.
   template <class T>
-  void prescribe(const InflowMemory& memory, const T* velocity, double factor, T* integrals) const;
+  void prescribe(const InflowMemory& memory, const T* velocity, double factor, Shape shape, T* integrals) const;
+  /// Zeroes a scalar's advection term where fluid returns through an outflow: it comes back with the value it has
+  /// there.
+  template <class T>
+  void hold_backflow(const T* velocity, T* integrals) const;
 
   /// Where fluid returns through an outflow, adds the drag (u . n) u / 2, which takes away the kinetic energy that
   /// it brings (Braack and Mucha, J. Comput. Math. 32, 2014). The drag is stiff, so each node takes it implicitly.

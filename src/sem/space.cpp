@@ -72,6 +72,19 @@ std::vector<FaceNode> nodes_of(const std::vector<BoundaryFace>& faces, const ker
   return nodes;
 }
 
+// Faces between fluid and solid have names, but bound no space that covers both. Their centres are shared.
+void drop_inner_faces(const mesh::Mesh& mesh, Space& space) {
+  const Layout layout = space.selection.layout(mesh.dimension, 3);
+  const std::vector<double> copies =
+      space.selection.connect(space.comm, mesh, layout.n).sums(std::vector<double>(layout.points(), 1.0));
+  const auto is_inner = [&](const BoundaryFace& face) {
+    const int centre = layout.nodes() / 2 + (face.face % 2 == 0 ? -1 : 1) * layout.stride(face.face / 2);
+    return copies[layout.index(face.element, centre)] > 1;
+  };
+  auto& faces = space.boundary_faces;
+  faces.erase(std::remove_if(faces.begin(), faces.end(), is_inner), faces.end());
+}
+
 void set_diagonals(Space& space, const kernels::NodalGeometry& geometry) {
   const Layout layout = space.layout;
   space.mass = space.make_field("plenum::sem::mass", 1);
@@ -116,6 +129,13 @@ Array<double> values_at(const Array<LocalIndex>& places, Shape shape, const doub
   return values;
 }
 
+void set_values_at(const Array<LocalIndex>& places, Shape shape, double scale, const double* values, double* field) {
+  const LocalIndex* place = places.data();
+  for_each(
+      "plenum::sem::set_values_at", {static_cast<Index>(places.size()), shape.components},
+      KOKKOS_LAMBDA(At at) { field[at.component * shape.points + place[at.point]] = scale * values[at.i]; });
+}
+
 expression::Points points_of(const Array<double>& coordinates, int dimension) {
   const std::size_t count = coordinates.size() / dimension;
   const double* x = coordinates.data();
@@ -150,9 +170,18 @@ GatherScatter Selection::connect(const Communicator& comm, const mesh::Mesh& mes
   return {comm, layout(mesh.dimension, n), numbers_of(mesh, elements, n), exchanging};
 }
 
-Space::Space(const Communicator& comm, const mesh::Mesh& mesh, std::optional<mesh::Region> region)
+Selection Selection::with_solids(const Communicator& comm, const mesh::Mesh& mesh) const {
+  Selection all = *this;
+  for (int element = 0; element < mesh.elements(); ++element) {
+    if (mesh.regions[element] != mesh::Region::fluid) all.elements.push_back(element);
+  }
+  all.exchanging = comm.size() > 1 ? all.size() : 0;
+  return all;
+}
+
+Space::Space(const Communicator& comm, const mesh::Mesh& mesh, Selection elements)
     : comm(comm),
-      selection(comm, mesh, region),
+      selection(std::move(elements)),
       layout(selection.layout(mesh.dimension, mesh.order + 1)),
       gather_scatter(selection.connect(comm, mesh, layout.n)),
       coordinates(interleaved_coordinates(mesh, selection, layout)),
@@ -166,6 +195,9 @@ Space::Space(const Communicator& comm, const mesh::Mesh& mesh, std::optional<mes
       if (boundary != mesh::no_boundary) boundary_faces.push_back({element, face, boundary});
     }
   }
+  const auto is_solid = [&](int element) { return mesh.regions[element] != mesh::Region::fluid; };
+  if (comm.max(std::any_of(selection.elements.begin(), selection.elements.end(), is_solid)))
+    drop_inner_faces(mesh, *this);
   const kernels::NodalGeometry geometry(layout, coordinates.data());
   double_geometry.emplace(geometry);
   float_geometry.emplace(geometry);

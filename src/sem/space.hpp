@@ -25,6 +25,16 @@ struct FaceNode {
   Vector3 area;
 };
 
+/// A constant times, if there is one, a scalar field. The copies of a node differ where materials meet.
+struct Coefficient {
+  double constant = 1;
+  const double* field = nullptr;
+
+  [[nodiscard]] KOKKOS_FUNCTION double operator[](Index i) const {
+    return field != nullptr ? constant * field[i] : constant;
+  }
+};
+
 /// The nodes of one face of an element.
 std::vector<int> face_nodes(const Layout& layout, int face);
 
@@ -32,6 +42,8 @@ std::vector<int> face_nodes(const Layout& layout, int face);
 struct Selection {
   /// All elements if `region` is absent. A rank may end up with none.
   Selection(const Communicator& comm, const mesh::Mesh& mesh, std::optional<mesh::Region> region);
+  /// The fluid's selection followed by the solids, so that a field on it starts with a field on the fluid.
+  [[nodiscard]] Selection with_solids(const Communicator& comm, const mesh::Mesh& mesh) const;
 
   [[nodiscard]] int size() const { return static_cast<int>(elements.size()); }
   [[nodiscard]] Layout layout(int dimension, int n) const { return {dimension, n, kernels::whole_blocks(size())}; }
@@ -45,7 +57,9 @@ struct Selection {
 
 class Space {
  public:
-  Space(const Communicator& comm, const mesh::Mesh& mesh, std::optional<mesh::Region> region);
+  Space(const Communicator& comm, const mesh::Mesh& mesh, std::optional<mesh::Region> region)
+      : Space(comm, mesh, Selection(comm, mesh, region)) {}
+  Space(const Communicator& comm, const mesh::Mesh& mesh, Selection elements);
 
   template <class T>
   [[nodiscard]] kernels::Elements<T> elements() const {
@@ -102,6 +116,9 @@ class Space {
 
 /// The values of a field of `components` at the listed places, one component after another.
 Array<double> values_at(const Array<LocalIndex>& places, Shape shape, const double* field);
+
+/// The reverse, times `scale`.
+void set_values_at(const Array<LocalIndex>& places, Shape shape, double scale, const double* values, double* field);
 
 /// `coordinates` holds one axis after another.
 expression::Points points_of(const Array<double>& coordinates, int dimension);

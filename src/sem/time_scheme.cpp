@@ -6,7 +6,7 @@ namespace plenum::sem {
 namespace {
 
 // The straight line through two levels, plus a fraction of the curvature that a third shows.
-std::vector<double> extrapolation_weights(const VelocityHistory& velocity, int order, double step, double curvature) {
+std::vector<double> extrapolation_weights(const History& velocity, int order, double step, double curvature) {
   if (order == 1 || velocity.known < 3) return velocity.weights_at(step, order);
   std::vector<double> weights = velocity.weights_at(step, 3);
   std::vector<double> straight = velocity.weights_at(step, 2);
@@ -17,18 +17,22 @@ std::vector<double> extrapolation_weights(const VelocityHistory& velocity, int o
 
 }  // namespace
 
-std::vector<double> VelocityHistory::times(int count) const {
+History::History(Shape shape) {
+  for (Array<double>& level : levels) level = allocate<double>("plenum::sem::history", shape.size());
+}
+
+std::vector<double> History::times(int count) const {
   std::vector<double> result{0};
   for (int j = 1; j < count; ++j) result.push_back(result.back() - steps[j - 1]);
   return result;
 }
 
-std::vector<double> VelocityHistory::weights_at(double time, int count) const {
+std::vector<double> History::weights_at(double time, int count) const {
   return interpolation_matrix(times(count), {time});
 }
 
 template <class T>
-void VelocityHistory::combine(Shape shape, const std::vector<double>& factors, T* out) const {
+void History::combine(Shape shape, const std::vector<double>& factors, T* out, double offset) const {
   // A level that is not used reads the first again, which costs no traffic.
   const std::size_t count = factors.size();
   const double* u = levels[0].data();
@@ -39,13 +43,13 @@ void VelocityHistory::combine(Shape shape, const std::vector<double>& factors, T
   const double c = count > 2 ? factors[2] : 0;
   for_each(
       "plenum::sem::combine_levels", shape,
-      KOKKOS_LAMBDA(At at) { out[at.i] = static_cast<T>(a * u[at.i] + b * v[at.i] + c * w[at.i]); });
+      KOKKOS_LAMBDA(At at) { out[at.i] = static_cast<T>(a * u[at.i] + b * v[at.i] + c * w[at.i] - offset); });
 }
 
-template void VelocityHistory::combine(Shape, const std::vector<double>&, float*) const;
-template void VelocityHistory::combine(Shape, const std::vector<double>&, double*) const;
+template void History::combine(Shape, const std::vector<double>&, float*, double) const;
+template void History::combine(Shape, const std::vector<double>&, double*, double) const;
 
-void VelocityHistory::push(Shape shape, const std::vector<double>& factors, double step) {
+void History::push(Shape shape, const std::vector<double>& factors, double step) {
   combine(shape, factors, levels.back().data());
   std::rotate(levels.begin(), levels.end() - 1, levels.end());
   std::rotate(steps.begin(), steps.end() - 1, steps.end());
@@ -53,7 +57,7 @@ void VelocityHistory::push(Shape shape, const std::vector<double>& factors, doub
   known = std::min(known + 1, max_time_order);
 }
 
-TimeScheme::TimeScheme(const VelocityHistory& velocity, int order, double step, double viscous_number) : step(step) {
+TimeScheme::TimeScheme(const History& velocity, int order, double step, double viscous_number) : step(step) {
   std::vector<double> times = velocity.times(order);
   times.push_back(step);
   history = derivative_matrix(times, {step});

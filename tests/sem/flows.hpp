@@ -28,6 +28,9 @@ struct Problem {
   /// By name. The rest get `other_boundaries`.
   std::map<std::string, BoundaryCondition> boundaries;
   BoundaryCondition other_boundaries;
+  /// For every scalar, by name. The rest are insulated.
+  std::map<std::string, physics::ScalarBoundary> scalar_boundaries;
+
   VectorExpression velocity;
   Expression pressure;
 
@@ -77,11 +80,16 @@ class Simulation {
     for (const std::string& name : mesh.boundary_names) {
       const auto named = problem.boundaries.find(name);
       settings.boundaries.push_back(named == problem.boundaries.end() ? problem.other_boundaries : named->second);
+      const auto given = problem.scalar_boundaries.find(name);
+      for (physics::ScalarSettings& scalar : settings.scalars)
+        scalar.boundaries.push_back(given == problem.scalar_boundaries.end() ? physics::ScalarBoundary{}
+                                                                             : given->second);
     }
     return settings;
   }
   void count(const StepReport& report) {
     totals.solves += report.solves;
+    totals.scalar_iterations += report.scalar_iterations;
     totals.subcycles += report.subcycles;
     totals.pressure_iterations += report.pressure_iterations;
     totals.velocity_iterations += report.velocity_iterations;

@@ -82,6 +82,17 @@ GlobalIndex count_elements(const Communicator& comm, const BoxSettings& box) {
   return static_cast<GlobalIndex>(count);
 }
 
+// A solid's outer faces have names of their own, since an inflow or a wall's condition is not meant for them.
+void mark_solid(const BoxSettings& box, int dimension, Element& element) {
+  const Vector& first = element.corners[0];
+  const Vector& last = element.corners[(1 << dimension) - 1];
+  if (!(box.solid({(first[0] + last[0]) / 2, (first[1] + last[1]) / 2, (first[2] + last[2]) / 2}) > 0)) return;
+  element.region = Region::solid;
+  for (int& boundary : element.boundaries) {
+    if (boundary != no_boundary) boundary += 2 * dimension;
+  }
+}
+
 void outline(const BoxSettings& box, const std::vector<Spacing>& spacings, Element& element) {
   const int dimension = static_cast<int>(spacings.size());
   GlobalIndex stride = 1;
@@ -121,7 +132,12 @@ Source make_source(const Communicator& comm, const BoxSettings& box) {
 
   Source source = numbered_source(comm, dimension, count);
   for (int face = 0; face < 2 * dimension; ++face) source.boundary_names.push_back(plane_name(face));
-  for (Element& element : source.slice) outline(box, spacings, element);
+  for (int face = 0; face < 2 * dimension; ++face) source.boundary_names.push_back("solid_" + plane_name(face));
+  const bool has_solid = !box.solid.is_constant() || box.solid() > 0;
+  for (Element& element : source.slice) {
+    outline(box, spacings, element);
+    if (has_solid) mark_solid(box, dimension, element);
+  }
   source.shape_order = 1;
   source.place_nodes = place_nodes;
   return source;
