@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
 #include <plenum/run/progress.hpp>
-#include <plenum/run/simulation.hpp>
+#include <plenum/run/starting_point.hpp>
 
 #include "commands.hpp"
 #include "json.hpp"
@@ -11,6 +11,7 @@ namespace plenum::app {
 Report check_command(const Communicator& comm, const CaseArguments& arguments) {
   const cases::Case study = cases::read_case(comm, arguments.path, arguments.overrides);
   const std::unique_ptr<run::Simulation> simulation = run::check_case(comm, study);
+  if (!study.initial_file.path.empty()) const run::InitialFile checked(comm, study, *simulation);
   const run::Extent extent = simulation->extent();
   const std::int64_t memory = run::predicted_memory_bytes(comm, study, *simulation);
   Json json{{"case", study.name}, {"dimension", extent.dimension}};

@@ -64,7 +64,8 @@ Case parse_case(const std::string& text, const fs::path& path, const std::vector
   }
   if (const Node* table = root.find("les")) read_les(*table, values, study);
   if (const Node* table = root.find("initial")) {
-    study.initial = read_flow_formulas(*table, values, study, {"perturbation"});
+    study.initial = read_flow_formulas(*table, values, study, {"perturbation", "file", "from_file"});
+    study.initial_file = read_initial_file(*table, study, path.parent_path());
     if (const Node* node = table->find("perturbation")) study.flow.perturbation = read_perturbation(*node, values);
   }
   if (const Node* tables = root.find("boundary")) {

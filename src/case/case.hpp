@@ -66,8 +66,7 @@ struct Case {
   std::string name;
   /// Two cases that have the same text here compute the same flow from the same state.
   std::string definition;
-  /// A checkpoint or a Nek field file, for the initial fields that have no formula; empty for none.
-  std::filesystem::path initial_file;
+  InitialFileSettings initial_file;
   mesh::MeshSettings mesh;
   /// Without the force, the initial fields and the boundaries, which fit_to_mesh adds.
   sem::FlowSettings flow;

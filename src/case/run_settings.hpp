@@ -1,8 +1,10 @@
 // How long a run lasts and what it records, whichever solver it uses.
 #pragma once
 #include <cstdint>
+#include <filesystem>
 #include <limits>
 #include <optional>
+#include <vector>
 
 namespace plenum::cases {
 
@@ -18,6 +20,13 @@ struct TimeSettings {
   std::optional<double> steady;
   /// After the last step, the scalars are solved for their steady state in that flow.
   bool steady_temperature = false;
+};
+
+struct InitialFileSettings {
+  /// A checkpoint or a Nek field file; empty for none.
+  std::filesystem::path path;
+  /// Those to take from it; if empty, all that it has.
+  std::vector<std::string> fields;
 };
 
 struct CheckpointSettings {

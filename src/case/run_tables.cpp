@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <plenum/case/tables.hpp>
 
 namespace plenum::cases {
@@ -47,6 +48,24 @@ OutputSettings read_output(const Node& table, Values& values) {
     output.double_precision = node->as_choice({"float32", "float64"}) == 1;
   if (const Node* node = table.find("monitors_every_steps")) output.monitors_every_steps = values.count(*node);
   return output;
+}
+
+InitialFileSettings read_initial_file(const Node& table, const Case& study, const std::filesystem::path& folder) {
+  const Node* list = table.find("from_file");
+  if (table.find("file") == nullptr && list == nullptr) return {};
+  const Node& file = table.require("file");
+  if (file.as_text().empty()) file.fail("give the path of a checkpoint or of a Nek field file");
+  InitialFileSettings settings{folder / file.as_text(), {}};
+  if (list == nullptr) return settings;
+  std::vector<std::string> fields{"velocity", "pressure"};
+  for (const physics::ScalarSettings& scalar : study.flow.scalars) fields.push_back(scalar.name);
+  for (const Node& entry : list->as_array()) {
+    // A scalar's name may have capitals, which a choice may not.
+    const bool is_exact = std::find(fields.begin(), fields.end(), entry.as_text()) != fields.end();
+    settings.fields.push_back(is_exact ? entry.text : fields[entry.as_choice(fields)]);
+  }
+  if (settings.fields.empty()) list->fail("name at least one field, or leave this key out to take them all");
+  return settings;
 }
 
 CheckpointSettings read_checkpoint(const Node& table, Values& values) {

@@ -22,6 +22,8 @@ Boundary read_boundary(const Node& table, Values& values, Case& study);
 sem::SolverSettings read_solver(const Node& table, Values& values);
 
 void read_time(const Node& table, Values& values, Case& study);
+/// From [initial], once the scalars are known. The path is taken from `folder`.
+InitialFileSettings read_initial_file(const Node& table, const Case& study, const std::filesystem::path& folder);
 CheckpointSettings read_checkpoint(const Node& table, Values& values);
 OutputSettings read_output(const Node& table, Values& values);
 /// From the whole file: [monitor], [statistics] and [reference].

@@ -77,6 +77,11 @@ class Projection {
   [[nodiscard]] bool full() const { return count_ == capacity_; }
   void clear() { count_ = 0; }
 
+  /// The basis, which is all that lasts from one solve to the next. Whoever enlarges it must fill it.
+  [[nodiscard]] int size() const { return count_; }
+  [[nodiscard]] T* vector(int k) const { return basis_.data() + k * size_; }
+  void resize(int count) { count_ = std::clamp(count, 0, capacity_); }
+
   /// Makes the basis orthonormal for an operator that has changed.
   template <class Operator>
   void adapt(const VectorSpace<T>& space, const Operator& A, T* work) {
@@ -90,8 +95,6 @@ class Projection {
     Coefficients<double> parts;
     bool independent;
   };
-
-  [[nodiscard]] T* vector(int k) const { return basis_.data() + k * size_; }
 
   // Leaves the vector alone if too little of it is new for a single Gram-Schmidt pass to be accurate.
   template <class Operator>

@@ -1,4 +1,5 @@
 #include <plenum/run/recorder.hpp>
+#include <utility>
 
 namespace plenum::run {
 namespace {
@@ -47,12 +48,12 @@ void Recorder::record(const Clock& clock, const physics::StepReport& report, boo
   if (!has_fields && !is_last) return;
   const Timers::Phase phase(timers_, "output");
   if (has_fields) fields_.append(simulation_.grid(), fields_of(simulation_, flow_), {clock.steps, clock.time});
+  published_step_ = -1;
   publish();
 }
 
 void Recorder::publish() {
-  observations_.publish();
-  published_step_ = flow_.steps();
+  if (std::exchange(published_step_, flow_.steps()) != flow_.steps()) observations_.publish();
 }
 
 void Recorder::finish(Summary& summary) {
@@ -69,7 +70,6 @@ void Recorder::finish(Summary& summary) {
 }
 
 void Recorder::save(physics::ArchiveWriter& archive) {
-  if (published_step_ != flow_.steps()) publish();
   observations_.observer().save(archive);
   monitors_.sync();
   archive.put_number("monitors/rows", static_cast<double>(monitors_.rows()));

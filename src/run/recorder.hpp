@@ -18,10 +18,12 @@ class Recorder {
   /// Call before the first step and after every step. A resumed run that is already at its end may call it for the
   /// checkpoint's step again, as the last.
   void record(const Clock& clock, const physics::StepReport& report, bool is_last);
+  /// Brings the files of statistics and wall maps up to date.
+  void publish();
   /// Adds what was recorded to the summary.
   void finish(Summary& summary);
 
-  /// Also brings the files of the statistics up to date, and sends the monitors to the disk.
+  /// Also sends the monitors to the disk.
   void save(physics::ArchiveWriter& archive);
   /// Cuts the files back to what they were when the archive was saved.
   void resume(const physics::ArchiveReader& archive);
@@ -37,7 +39,6 @@ class Recorder {
     }
   };
 
-  void publish();
   void measure();
   void record_monitors(const Clock& clock, const physics::StepReport& report);
   [[nodiscard]] std::vector<output::NamedValue> named_measures() const;

@@ -23,7 +23,7 @@ class Run {
       : comm_(comm),
         study_(study),
         options_(options),
-        keeps_checkpoints_(study.checkpoint.enabled.value_or(false)),
+        keeps_checkpoints_(study.checkpoint.enabled.value_or(output::Hdf5File::available())),
         watchman_(comm, study.checkpoint, options.handle_signals),
         progress_(comm.rank() == 0 ? options.progress : nullptr),
         folder_(comm, options.output.empty() ? study.name + ".out" : options.output.string(), options.earlier_run) {}
@@ -96,9 +96,11 @@ void Run::describe() {
 void Run::start_flow(const Resumption* resumption) {
   const Timers::Phase phase(timers_, "set-up");
   std::optional<InitialFile> initial;
-  if (resumption == nullptr && !study_.initial_file.empty()) {
-    folder_.spare(study_.initial_file);
+  if (resumption == nullptr && !study_.initial_file.path.empty()) {
+    folder_.spare(study_.initial_file.path);
     initial.emplace(comm_, study_, *simulation_);
+    progress_.say(
+        fmt::format("Starting from {}: {}", study_.initial_file.path.string(), fmt::join(initial->fields(), ", ")));
   }
   flow_ = &simulation_->start(timers_, resumption != nullptr ? &resumption->archive() : nullptr);
   if (initial) initial->load_into(*flow_);
@@ -182,6 +184,7 @@ void Run::write_checkpoint() {
   recorder_->save(archive);
   archive.commit();
   folder_.keep_last_checkpoints(study_.checkpoint.keep);
+  recorder_->publish();
   watchman_.checkpoint_written();
 }
 
@@ -191,6 +194,12 @@ void Run::measure_errors() {
   if (exact.velocity.given()) errors.push_back({"velocity", flow_->velocity_error(exact.velocity.vector())});
   if (exact.pressure.given()) {
     errors.push_back({"pressure", flow_->error(physics::FlowField::pressure, exact.pressure.scalar())});
+  }
+  int number = 0;
+  for (const physics::ScalarSettings& scalar : simulation_->settings().scalars) {
+    const physics::FlowField field = physics::scalar_field(number++);
+    if (exact.scalars.count(scalar.name) > 0)
+      errors.push_back({scalar.name, flow_->error(field, exact.scalar(scalar.name))});
   }
 }
 

@@ -37,7 +37,14 @@ class PartOfArchive final : public ArchiveReader {
   std::function<bool(const std::string&)> hides_;
 };
 
-bool starts_with(const std::string& name, const char* prefix) { return name.rfind(prefix, 0) == 0; }
+bool contains(const std::vector<std::string>& names, const std::string& name) {
+  return std::find(names.begin(), names.end(), name) != names.end();
+}
+
+std::vector<std::string> archive_names(const std::string& field) {
+  if (field == "velocity") return {"flow/velocity_x", "flow/velocity_y", "flow/velocity_z"};
+  return {(field == "pressure" ? "flow/" : "flow/scalars/") + field};
+}
 
 output::CheckpointReader open_checkpoint(const Communicator& comm, const fs::path& path) {
   try {
@@ -82,7 +89,7 @@ Resumption::Resumption(const Communicator& comm, const fs::path& path, const cas
 void Resumption::restore(const Simulation& simulation, physics::Flow& flow) const {
   output::require_same_grid(comm_, archive_, path_, simulation.grid());
   flow.resume(PartOfArchive(
-      archive_, [&](const std::string& name) { return !changes_.empty() && starts_with(name, "flow/cache"); }));
+      archive_, [&](const std::string& name) { return !changes_.empty() && name.rfind("flow/cache", 0) == 0; }));
 }
 
 void Resumption::save(physics::ArchiveWriter& archive, const cases::Case& study, const Simulation& simulation,
@@ -93,10 +100,29 @@ void Resumption::save(physics::ArchiveWriter& archive, const cases::Case& study,
 }
 
 InitialFile::InitialFile(const Communicator& comm, const cases::Case& study, const Simulation& simulation)
-    : study_(study), simulation_(simulation) {
-  const fs::path& path = study.initial_file;
+    : simulation_(simulation) {
+  const auto& [path, wanted] = study.initial_file;
+  open(comm, path);
+  if (simulation.extent().cells == 0) require_same_grid_(simulation.grid());
+  std::vector<std::string> all{"velocity", "pressure"};
+  for (const physics::ScalarSettings& scalar : simulation.settings().scalars) all.push_back(scalar.name);
+  for (const std::string& field : all) {
+    const std::vector<std::string> names = archive_names(field);
+    const bool is_named = contains(wanted, field);
+    const bool is_there = archive_->has(names.front());
+    if (is_named && !is_there) throw InputError(fmt::format("initial.from_file: {} has no {}", path.string(), field));
+    if (is_named || (is_there && wanted.empty())) {
+      fields_.push_back(field);
+    } else {
+      left_out_.insert(left_out_.end(), names.begin(), names.end());
+    }
+  }
+  if (fields_.empty()) throw InputError(fmt::format("{} has none of the case's fields", path.string()));
+}
+
+void InitialFile::open(const Communicator& comm, const fs::path& path) {
   if (output::NekReader::recognises(comm, path)) {
-    auto reader = std::make_unique<output::NekReader>(comm, path, passive_scalars(simulation.settings()));
+    auto reader = std::make_unique<output::NekReader>(comm, path, passive_scalars(simulation_.settings()));
     require_same_grid_ = [nek = reader.get()](const physics::Grid& grid) { nek->require_same_grid(grid); };
     archive_ = std::move(reader);
     return;
@@ -112,11 +138,8 @@ InitialFile::InitialFile(const Communicator& comm, const cases::Case& study, con
 }
 
 void InitialFile::load_into(physics::Flow& flow) const {
-  require_same_grid_(simulation_.grid());
-  flow.start_from(PartOfArchive(*archive_, [&](const std::string& name) {
-    if (starts_with(name, "flow/velocity")) return study_.initial.velocity.given();
-    return name == "flow/pressure" && study_.initial.pressure.given();
-  }));
+  if (simulation_.extent().cells > 0) require_same_grid_(simulation_.grid());
+  flow.start_from(PartOfArchive(*archive_, [&](const std::string& name) { return contains(left_out_, name); }));
 }
 
 }  // namespace plenum::run

@@ -26,18 +26,26 @@ class Resumption {
   std::vector<std::string> changes_;
 };
 
-/// A checkpoint or a Nek field file that gives the initial fields which have no formula in the case.
+/// The checkpoint or Nek field file that a case takes initial fields from. The simulation must outlive this object.
 class InitialFile {
  public:
+  /// Checks the file; on a Cartesian grid, all but that it is the same grid.
   InitialFile(const Communicator& comm, const cases::Case& study, const Simulation& simulation);
+
+  /// "velocity", "pressure" and the names of scalars.
+  [[nodiscard]] const std::vector<std::string>& fields() const { return fields_; }
   /// Call it after Simulation::start().
   void load_into(physics::Flow& flow) const;
 
  private:
+  void open(const Communicator& comm, const std::filesystem::path& path);
+
+  const Simulation& simulation_;
   std::unique_ptr<physics::ArchiveReader> archive_;
   std::function<void(const physics::Grid&)> require_same_grid_;
-  const cases::Case& study_;
-  const Simulation& simulation_;
+  std::vector<std::string> fields_;
+  /// Of the archive's names.
+  std::vector<std::string> left_out_;
 };
 
 }  // namespace plenum::run

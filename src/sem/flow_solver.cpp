@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <plenum/core/errors.hpp>
+#include <plenum/sem/flow_archive.hpp>
 #include <plenum/sem/flow_fields.hpp>
 #include <plenum/sem/flow_stepper.hpp>
 #include <plenum/sem/measures.hpp>
@@ -72,15 +73,24 @@ class FlowSolver::Implementation {
     } catch (const SolveFailure& failure) {
       throw ComputationError("cannot make the initial velocity free of divergence: " + describe(failure));
     }
-    try {
-      stepper.refresh(state);
-    } catch (const ComputationError& error) {
-      throw InputError(error.what());
-    }
-    for (const ScalarEquation& equation : stepper.scalars.equations)
-      state.diffusivity = std::max(state.diffusivity, equation.diffusivity());
-    survey<InputError>(0);
+    derive_from_fields();
   }
+
+  void start_from(const physics::ArchiveReader& archive) {
+    set_initial_fields();
+    load_fields(archive, parts(), state);
+    find_scalar_means<InputError>();
+    begin();
+  }
+
+  void resume(const physics::ArchiveReader& archive) {
+    if (resume_state(archive, parts(), state)) return stepper.refresh(state);
+    check_given_values<InputError>(state.time);
+    derive_from_fields();
+    state.plausible_speed = std::max(state.plausible_speed, state.speed);
+  }
+
+  [[nodiscard]] FlowParts parts() const { return {settings, space, stepper}; }
 
   [[nodiscard]] static int scalar_number(FlowField field) {
     return static_cast<int>(field) - static_cast<int>(FlowField::first_scalar);
@@ -190,6 +200,18 @@ class FlowSolver::Implementation {
     if (std::isfinite(largest)) return largest;
     throw Error(fmt::format("{} is not a finite number in {}, t = {:.6g}", what,
                             place_of_longest(space, components, field), time));
+  }
+
+  void derive_from_fields() {
+    try {
+      stepper.refresh(state);
+    } catch (const ComputationError& error) {
+      throw InputError(error.what());
+    }
+    state.diffusivity = 0;
+    for (const ScalarEquation& equation : stepper.scalars.equations)
+      state.diffusivity = std::max(state.diffusivity, equation.diffusivity());
+    survey<InputError>(0);
   }
 
   void set_initial_fields() {
@@ -324,6 +346,12 @@ double FlowSolver::step_for_cfl(double cfl) const { return implementation_->step
 StepReport FlowSolver::advance(double step) { return implementation_->advance(step); }
 
 void FlowSolver::settle_scalars() { implementation_->settle_scalars(); }
+
+void FlowSolver::save(physics::ArchiveWriter& archive) const {
+  save_state(archive, implementation_->parts(), implementation_->state);
+}
+void FlowSolver::resume(const physics::ArchiveReader& archive) { implementation_->resume(archive); }
+void FlowSolver::start_from(const physics::ArchiveReader& archive) { implementation_->start_from(archive); }
 
 FlowMeasures FlowSolver::measures() const {
   const Implementation& flow = *implementation_;

@@ -33,6 +33,10 @@ class FlowSolver final : public physics::Flow {
   [[nodiscard]] FlowFields fields() const;
   [[nodiscard]] std::unique_ptr<physics::Sampler> sampler() const override;
 
+  void save(physics::ArchiveWriter& archive) const override;
+  void resume(const physics::ArchiveReader& archive) override;
+  void start_from(const physics::ArchiveReader& archive) override;
+
  private:
   class Implementation;
   std::unique_ptr<Implementation> implementation_;

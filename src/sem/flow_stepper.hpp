@@ -33,6 +33,7 @@ class FlowStepper {
   void settle_scalars(FlowState& state);
 
   [[nodiscard]] bool pressure_is_singular() const { return pressure_solver_.singular(); }
+  [[nodiscard]] const OpenBoundary& open_boundary() const { return open_boundary_; }
 
   FlowBoundaries boundaries;
   BodyForce force;

@@ -54,6 +54,12 @@ InflowMemory OpenBoundary::make_memory(int components) const {
   return {allocate<double>("plenum::sem::inflow_advection", nodes_.size() * components)};
 }
 
+std::vector<LocalIndex> OpenBoundary::places() const {
+  std::vector<LocalIndex> places;
+  for (const Node& node : to_host(nodes_)) places.push_back(node.index);
+  return places;
+}
+
 template <class T>
 void OpenBoundary::remember(double factor, Shape shape, const T* integrals, InflowMemory& memory) const {
   // What is prescribed comes back in the term a few steps later, amplified: a faster mean would oscillate.

@@ -16,6 +16,8 @@ class OpenBoundary {
   OpenBoundary(const Space& space, const std::vector<BoundaryCondition>& conditions);
 
   [[nodiscard]] InflowMemory make_memory(int components) const;
+  /// The nodes that a memory has a value for, one component after another.
+  [[nodiscard]] std::vector<LocalIndex> places() const;
   // A sub-cycle needs to know what the flow brings in. Left alone, it would continue the element's polynomial
   // upstream, which is accurate over a short reach but amplifies errors a thousandfold at a CFL number of 2. Beyond
   // that reach the advection term is prescribed: on an inflow as a running mean of itself, and on an outflow as zero.

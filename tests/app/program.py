@@ -38,15 +38,19 @@ step = 0.01
 """
 
 
-def plenum(
-    *arguments: str | Path, ranks: int = 1, threads: int = 1, status: int = 0
-) -> subprocess.CompletedProcess[str]:
+def command(*arguments: str | Path, ranks: int = 1) -> list[str | Path]:
     launcher = os.environ.get("PLENUM_LAUNCHER", "").split()
     if ranks > 1 and not launcher:
         pytest.skip("built without MPI")
-    command = [*([*launcher, str(ranks)] if ranks > 1 else []), os.environ["PLENUM_PROGRAM"], *arguments]
+    return [*([*launcher, str(ranks)] if ranks > 1 else []), os.environ["PLENUM_PROGRAM"], *arguments]
+
+
+def plenum(
+    *arguments: str | Path, ranks: int = 1, threads: int = 1, status: int = 0
+) -> subprocess.CompletedProcess[str]:
+    words = command(*arguments, ranks=ranks)
     environment = os.environ | {"OMP_NUM_THREADS": str(threads)}
-    result = subprocess.run(command, capture_output=True, text=True, errors="replace", timeout=300, env=environment)
+    result = subprocess.run(words, capture_output=True, text=True, errors="replace", timeout=300, env=environment)
     assert result.returncode == status, result.stdout + result.stderr
     return result
 

@@ -36,6 +36,14 @@ TEST(TimeControl, AFixedStepAllowsForRoundOff) {
   EXPECT_EQ(fixed_steps(1e-9, 1), 1);
 }
 
+TEST(TimeControl, AFixedStepThatFollowsOthersCountsTime) {
+  cases::TimeSettings settings = until(1000);
+  settings.step = 1e-3;
+  Clock clock{7, 100, 20};
+  while (!finished(settings, clock)) advance(clock, *settings.step);
+  EXPECT_EQ(clock.steps, 7 + 900000);
+}
+
 TEST(TimeControl, CountsSteps) {
   cases::TimeSettings settings;
   settings.steps = 5;

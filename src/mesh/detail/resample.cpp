@@ -24,15 +24,16 @@ void interpolate_along(const std::vector<double>& matrix, int rows, int columns,
 
 void Resampler::apply(const Matrices& matrices, const ElementNodes<const double>& from,
                       const ElementNodes<double>& to) {
+  for (int axis = 0; axis < from_.dimension; ++axis) apply(matrices, from.component(axis), to.component(axis));
+}
+
+void Resampler::apply(const Matrices& matrices, const double* from, double* to) {
   for (std::vector<double>& stage : stages_) stage.resize(std::max(from_.size(), to_.size()));
-  for (int component = 0; component < from_.dimension; ++component) {
-    const double* values = from.component(component);
-    int outer = from_.face_size();
-    for (int axis = 0; axis < from_.dimension; ++axis, outer /= from_.side) {
-      double* result = axis + 1 == from_.dimension ? to.component(component) : stages_[axis].data();
-      interpolate_along(*matrices[axis], to_.side, from_.side, outer, to_.stride(axis), values, result);
-      values = result;
-    }
+  int outer = from_.face_size();
+  for (int axis = 0; axis < from_.dimension; ++axis, outer /= from_.side) {
+    double* result = axis + 1 == from_.dimension ? to : stages_[axis].data();
+    interpolate_along(*matrices[axis], to_.side, from_.side, outer, to_.stride(axis), from, result);
+    from = result;
   }
 }
 

@@ -13,6 +13,8 @@ class Resampler {
 
   /// A coordinate that is constant along an axis stays exactly so.
   void apply(const Matrices& matrices, const ElementNodes<const double>& from, const ElementNodes<double>& to);
+  /// The same for one scalar.
+  void apply(const Matrices& matrices, const double* from, double* to);
 
  private:
   Lattice from_;
