@@ -52,6 +52,15 @@ double integrate_source(const Space& space, Coefficient source, const double* bo
       KOKKOS_LAMBDA(At at) { return mass[at.i] * source[at.i] + boundary_integrals[at.i]; }));
 }
 
+// A temperature in kelvin must be solved for as far as the same one in degrees Celsius.
+double size_over_variation(const Space& space, const double* values, double mean) {
+  const double* mass = space.mass.data();
+  const double variance = space.comm.sum(sum_each(
+      "plenum::sem::variance", space.scalar(),
+      KOKKOS_LAMBDA(At at) { return mass[at.i] * (values[at.i] - mean) * (values[at.i] - mean); }));
+  return variance > 0 ? std::sqrt(1 + mean * mean * space.volume / variance) : 1;
+}
+
 void check_periodic_heating(const ScalarEquation& equation, const FlowSettings& flow) {
   const auto refuse = [&](const char* reason) {
     throw InputError(fmt::format("periodic heating does not suit {}: {}", equation.settings.name, reason));
@@ -201,7 +210,7 @@ SolveReport ScalarEquation::solve(double time, double implicit, krylov::Stopping
       checked(settings.name.c_str(), solver_.solve({now.conductivity.constant, implicit * now.capacity.constant},
                                                    right_side.data(), 0, state.values(), stop, state.solutions,
                                                    {work.tail(), reinterpret_cast<float*>(work.tail(1))}));
-  state.guess_error = report.guess_error;
+  state.guess_error = report.guess_error * size_over_variation(space, state.values(), state.mean);
   return report;
 }
 

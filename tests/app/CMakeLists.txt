@@ -7,7 +7,7 @@ set(names bad_input cases commands fields partition partition_meshes run solve s
 # Only such a build runs whole cases in seconds, and takes the memory that `plenum check` predicts.
 if(CMAKE_BUILD_TYPE STREQUAL "Release" AND 7 IN_LIST PLENUM_ORDERS
    AND NOT PLENUM_DEVICE_LAYOUT AND NOT "CUDA" IN_LIST Kokkos_DEVICES)
-  list(APPEND names full_runs)
+  list(APPEND names full_runs heat)
 endif()
 
 if(PLENUM_HDF5)
@@ -16,7 +16,7 @@ endif()
 list(APPEND names bundle)
 list(APPEND names gmsh mesh_writing)
 
-set(long_names full_runs kills paraview)
+set(long_names full_runs heat kills paraview)
 if(PLENUM_HDF5)
   list(APPEND names initial_file kills paraview restart)
 endif()

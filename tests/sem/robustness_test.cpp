@@ -77,7 +77,7 @@ TEST(Cost, IterationCountsStayLow) {
 
 TEST(Subsets, AFlowMayCoverPartOfTheMeshAndNoneOfARank) {
   const Communicator world = Communicator::world();
-  mesh::Mesh mesh = mesh::build_mesh(world, {box({0, 0}, {1, 3}, {1, 3}, {true}), 4, {}, {}});
+  mesh::Mesh mesh = mesh::build_mesh(world, {box({0, 0}, {1, 3}, {1, 3}, {true}), 4, 0, {}, {}});
   // Only the lowest element is fluid, and the face above it is a wall at rest.
   for (int element = 0; element < mesh.elements(); ++element) {
     if (mesh.element_numbers[element] == 0) {
