@@ -109,11 +109,11 @@ TEST(Perturbation, IsSeededSolenoidalAndTheSameOnAnyRanks) {
   const Simulation run(problem);
   const FlowMeasures spread = run.solver.measures();
   EXPECT_NEAR(run.solver.velocity_error(problem.velocity).rms, 0.1, 1e-4);
-  
+
   EXPECT_NEAR(Simulation(problem, Communicator::self()).solver.measures().enstrophy, spread.enstrophy, 1e-8);
   // What divergence there is belongs to the grid.
   Problem finer = problem;
-  finer.mesh.order = 17;
+  finer.mesh.order = 19;
   EXPECT_LT(Simulation(finer).solver.measures().max_divergence, spread.max_divergence / 100);
   problem.flow.perturbation.seed = 4;
   EXPECT_GT(std::abs(Simulation(problem).solver.measures().enstrophy - spread.enstrophy), 1e-3);

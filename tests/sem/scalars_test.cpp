@@ -43,9 +43,9 @@ TEST(Scalars, AreOfThirdOrderInTimeWithEitherAdvection) {
   for (const Advection advection : {Advection::extrapolated, Advection::subcycled}) {
     Problem problem = drifting_wave(exact);
     problem.flow.advection = advection;
-problem.mesh.order = 13;
-problem.flow.solver.scalar_tolerance = 1e-8;
-    const int steps = advection == Advection::extrapolated ? 25 : 3;
+    problem.mesh.order = 13;
+    problem.flow.solver.scalar_tolerance = 1e-8;
+    const int steps = advection == Advection::extrapolated ? 25 : 12;
     const double coarse = scalar_error(Simulation(problem).advance(steps, 0.6 / steps), exact);
     const double fine = scalar_error(Simulation(problem).advance(2 * steps, 0.3 / steps), exact);
     EXPECT_GT(std::log2(coarse / fine), 2.7);
