@@ -13,7 +13,6 @@ using physics::ArchiveReader;
 using physics::PatchGrid;
 using physics::RectilinearGrid;
 
-constexpr const char* face_names[] = {"grid/x", "grid/y", "grid/z"};
 /// Relative to the largest coordinate. It allows for a file in single precision.
 constexpr double tolerance = 1e-6;
 

@@ -4,6 +4,9 @@
 
 namespace plenum::output {
 
+/// Of a RectilinearGrid, in every kind of file.
+inline constexpr const char* face_names[] = {"grid/x", "grid/y", "grid/z"};
+
 void save_identity(physics::ArchiveWriter& archive, const physics::Grid& grid);
 
 /// Throws an InputError, which names `file` and the difference, unless the archive was saved on this grid.

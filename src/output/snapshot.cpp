@@ -3,6 +3,7 @@
 #include <limits>
 #include <plenum/core/files.hpp>
 #include <plenum/output/checksum.hpp>
+#include <plenum/output/grid_identity.hpp>
 #include <plenum/output/row_places.hpp>
 #include <plenum/output/snapshot.hpp>
 #include <plenum/output/xdmf.hpp>
@@ -17,7 +18,6 @@ using physics::RectilinearGrid;
 
 /// Goes up when an array is removed or changes its meaning.
 constexpr int format_version = 1;
-constexpr const char* face_names[] = {"grid/x", "grid/y", "grid/z"};
 
 Box widened(Box box, GlobalIndex width) {
   box.shape.push_back(width);

@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 
 #include <nlohmann/json.hpp>
-#include <plenum/output/snapshot.hpp>
 #include <plenum/run/observations.hpp>
 #include <set>
 
@@ -109,7 +108,7 @@ bool Observations::takes_fields() const { return study_.output.fields && output:
 void Observations::write_fields(const std::string& name, const physics::Grid& grid,
                                 const std::vector<physics::NamedField>& fields) {
   output::write_snapshot(comm_, folder_.path() / name, grid, fields, {flow_.steps(), flow_.time()},
-                         study_.output.double_precision ? output::Precision::float64 : output::Precision::float32);
+                         precision_of(study_.output));
 }
 
 }  // namespace plenum::run

@@ -5,8 +5,13 @@
 #include <plenum/monitor/observer.hpp>
 #include <plenum/output/csv_file.hpp>
 #include <plenum/output/results_folder.hpp>
+#include <plenum/output/snapshot.hpp>
 
 namespace plenum::run {
+
+inline output::Precision precision_of(const cases::OutputSettings& settings) {
+  return settings.double_precision ? output::Precision::float64 : output::Precision::float32;
+}
 
 /// Every call is collective. The constructor's arguments must outlive the object.
 class Observations : private monitor::Publisher {

@@ -35,8 +35,7 @@ Recorder::Recorder(const Communicator& comm, const cases::Case& study, const Sim
       observations_(observations),
       timers_(timers),
       monitors_(comm, folder.monitors()),
-      fields_(comm, folder, format_of(study.output),
-              study.output.double_precision ? output::Precision::float64 : output::Precision::float32) {}
+      fields_(comm, folder, format_of(study.output), precision_of(study.output)) {}
 
 void Recorder::record(const Clock& clock, const physics::StepReport& report, bool is_last) {
   const bool has_row = clock.time == row_time_ && !study_.time.steady_temperature;

@@ -84,7 +84,10 @@ Resumption::Resumption(const Communicator& comm, const fs::path& path, const cas
     : comm_(comm),
       path_(path),
       archive_(open_checkpoint(comm, path)),
-      changes_(differing_keys(archive_.text(definition_name), study.definition)) {}
+      changes_(differing_keys(archive_.text(definition_name), study.definition)) {
+  if (archive_.has("grid/order") && archive_.number("grid/order") != study.mesh.order)
+    changes_.emplace_back("mesh.order");
+}
 
 void Resumption::restore(const Simulation& simulation, physics::Flow& flow) const {
   output::require_same_grid(comm_, archive_, path_, simulation.grid());

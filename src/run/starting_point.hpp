@@ -11,7 +11,7 @@ class Resumption {
   Resumption(const Communicator& comm, const std::filesystem::path& path, const cases::Case& study);
 
   [[nodiscard]] const physics::ArchiveReader& archive() const { return archive_; }
-  /// The keys of Case::definition that have come, gone or changed since.
+  /// The keys of Case::definition that have come, gone or changed since, and mesh.order if it has.
   [[nodiscard]] const std::vector<std::string>& changes() const { return changes_; }
   void restore(const Simulation& simulation, physics::Flow& flow) const;
 

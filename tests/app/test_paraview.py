@@ -60,7 +60,7 @@ def test_curved_cells_walls_and_means() -> None:
     (data,), (wall,), (mean,) = (
         read(f"laminar_pipe.out/{name}.xdmf").values() for name in ("fields", "wall_wall", "mean")
     )
-    x, y, z = on_points(data, "xyz").T
+    z = on_points(data, "xyz")[:, 2]
     volumes = sizes(data, "Volume")
     assert volumes.min() > 0
     # The cells are straight, so the wall is the polygon through its points.
@@ -69,5 +69,6 @@ def test_curved_cells_walls_and_means() -> None:
     arcs = np.diff(angles, append=angles[0] + 2 * np.pi)
     assert volumes.sum() == pytest.approx(np.sin(arcs).sum() / 8 * np.ptp(z), rel=1e-6)
     assert sizes(wall, "Area").sum() == pytest.approx(np.sin(arcs / 2).sum() * np.ptp(z), rel=1e-6)
-    np.testing.assert_allclose(on_points(data, "velocity")[:, 2], 2 - 8 * (x**2 + y**2), atol=1e-4)
-    np.testing.assert_allclose(on_points(mean, "velocity"), on_points(data, "velocity"), atol=1e-4)
+    for volume in (data, mean):
+        x, y, _ = on_points(volume, "xyz").T
+        np.testing.assert_allclose(on_points(volume, "velocity")[:, 2], 2 - 8 * (x**2 + y**2), atol=1e-4)

@@ -107,6 +107,7 @@ def test_changed_parameters_and_a_new_scalar_take_effect() -> None:
     first = report("run", write_case(), *steady)
     assert (first["stopped_by"], first["steady"]) == ("steady", True)
     assert report("run", "channel.toml", "--resume", *steady)["steps"] == first["steps"] < 1000
+    assert report("run", "channel.toml", "--resume", *steady, *settings("mesh.order=3"))["steps"] > first["steps"]
 
     # A free surface at the top, and conduction from there to the wall.
     changes = settings("boundary.ymax={type='symmetry', temperature=1}", "boundary.ymin.temperature=0")
@@ -140,7 +141,9 @@ def test_the_temperature_of_a_finished_run_can_be_settled() -> None:
     ("sent", "ranks"), [(signal.SIGTERM, 1), (signal.SIGINT, 1), (signal.SIGTERM, 2), (signal.SIGUSR2, 2)]
 )
 def test_signals_leave_a_checkpoint_and_no_trace(sent: signal.Signals, ranks: int) -> None:
-    with running("run", RESTART, *ENDLESS, "--output", "out", ranks=ranks) as process:
+    # mpirun allows one second, which a busy disk may need for the fields of the statistics alone.
+    hurry = settings("output.fields=false") if (sent, ranks) == (signal.SIGTERM, 2) else []
+    with running("run", RESTART, *ENDLESS, *hurry, "--output", "out", ranks=ranks) as process:
         wait_for(has_stepped, process)
         process.send_signal(signal.SIGUSR1)
         wait_for(lambda: checkpoint_steps("out"), process)
