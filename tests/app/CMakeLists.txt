@@ -11,7 +11,7 @@ if(CMAKE_BUILD_TYPE STREQUAL "Release" AND 7 IN_LIST PLENUM_ORDERS
 endif()
 
 if(PLENUM_HDF5)
-  list(APPEND names poisson)
+  list(APPEND names mesh_picture poisson)
 endif()
 list(APPEND names bundle)
 list(APPEND names gmsh mesh_writing)

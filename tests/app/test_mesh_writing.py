@@ -5,13 +5,9 @@ import struct
 from collections import Counter
 from pathlib import Path
 
-import numpy as np
 import pytest
-from numpy.typing import NDArray
 from program import CASES, CHANNEL, failure, plenum, report, settings, two_squares_re2, write_case
 from pymech.neksuite import readre2
-from vtkmodules.util.numpy_support import vtk_to_numpy
-from vtkmodules.vtkIOXdmf2 import vtkXdmfReader
 
 
 def test_a_case_gives_its_conditions_as_nek_codes() -> None:
@@ -26,6 +22,13 @@ def test_a_case_gives_its_conditions_as_nek_codes() -> None:
             here, there = elements[element - 1], elements[int(partner) - 1]
             assert tuple(there.bcs[0][int(partner_side) - 1])[3:5] == (element, side)
             assert abs(there.centroid - here.centroid) == pytest.approx([1.5, 0, 0])
+
+
+def test_a_case_with_heat_gives_a_second_block() -> None:
+    heat = settings("fluid.conductivity=1", "boundary.ymin.temperature=1", "boundary.ymax.heat_flux=2")
+    plenum("mesh", "make", write_case(), "m.re2", *heat)
+    codes = Counter(face[0] for element in readre2("m.re2").elem for face in element.bcs[1] if face[0])
+    assert codes == {"t": 2, "f": 2, "P": 6}
 
 
 def test_a_pipe_wall_is_written_as_arcs() -> None:
@@ -71,31 +74,3 @@ def test_a_bad_output_changes_nothing(output: str, cause: str) -> None:
     Path("m.re2").write_bytes(two_squares_re2())
     assert cause in failure("mesh", "convert", "m.re2", output, "--refine", "1")
     assert [(path.name, path.read_bytes()) for path in Path().iterdir()] == [("m.re2", two_squares_re2())]
-
-
-def viewed(path: str) -> dict[str, NDArray[np.float64]]:
-    """The points and fields, through the reader that ParaView uses."""
-    reader = vtkXdmfReader()
-    reader.SetFileName(path)
-    reader.Update()
-    grid = reader.GetOutputDataObject(0)
-    data = grid.GetPointData()
-    fields = {data.GetArrayName(i): vtk_to_numpy(data.GetArray(i)) for i in range(data.GetNumberOfArrays())}
-    return fields | {"points": vtk_to_numpy(grid.GetPoints().GetData())}
-
-
-def test_a_viewer_finds_the_quality_of_a_sheared_box() -> None:
-    plenum("mesh", "make", write_case(), "m.xdmf", *settings('mesh.transform=["x + y", "y"]'), ranks=2)
-    fields = viewed("m.xdmf")
-    y = fields["points"][:, 1]
-    assert fields["scaled_jacobian"] == pytest.approx(math.sqrt(0.5))
-    assert fields["aspect_ratio"] == pytest.approx(1 / (2 / 3 * math.sqrt(2)))
-    assert list(fields["boundary"]) == list((y == -1) + 2 * (y == 1))
-    assert Counter(fields["element"]) == dict.fromkeys(range(1, 7), 25)
-
-
-def test_a_viewer_shows_the_inverted_element_that_a_run_refuses() -> None:
-    Path("m.re2").write_bytes(two_squares_re2(middle_top_x=2.5))
-    assert "element 2 is inverted" in report("mesh", "convert", "m.re2", "m.xdmf")["refusal"]
-    fields = viewed("m.xdmf")
-    assert set(fields["element"][fields["least_scaled_jacobian"] < 0]) == {2}

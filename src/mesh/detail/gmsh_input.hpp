@@ -57,7 +57,8 @@ class Input {
 
   std::filesystem::path path_;
   TextLines lines_;
-  Words words_{std::string_view("\n", 0)};
+  /// Empty at first, but followed by a line feed as every line is.
+  Words words_{std::string_view("\n").substr(0, 0)};
   int version_ = 0;
   bool binary_ = false;
   bool swapped_ = false;
