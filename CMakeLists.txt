@@ -44,7 +44,7 @@ endif()
 include(cmake/modules.cmake)
 
 # In dependency order: a module may use only those before it.
-set(PLENUM_MODULES src/core src/expression kernels src/krylov src/sparse partition poisson src/mesh src/physics src/sem src/case src/output src/output/monitor src/run bench src/app)
+set(PLENUM_MODULES src/core src/expression kernels src/krylov src/sparse partition poisson src/mesh src/physics src/sem src/cartesian src/case src/output src/output/monitor src/run bench src/app)
 if(PLENUM_SPARSE_ONLY OR PLENUM_POISSON_ONLY)
   set(PLENUM_MODULES src/core)
 endif()

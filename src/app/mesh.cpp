@@ -38,6 +38,10 @@ Request request_of(const Communicator& comm, const MeshArguments& arguments, dou
   settings.source = mesh::FileSettings{path};
   if (comm.max(extension_of(path) == ".toml" || std::filesystem::is_directory(path, reported_when_read))) {
     settings = request.study.emplace(cases::read_case(comm, path, arguments.overrides, cases::Purpose::mesh)).mesh;
+    if (request.study->grid) {
+      throw InputError(
+          fmt::format("{} has a Cartesian grid, not elements; `plenum check` describes it", arguments.path));
+    }
   } else if (!arguments.overrides.empty()) {
     throw InputError(fmt::format("--set changes a case, and {} is a mesh file", arguments.path));
   }

@@ -53,7 +53,8 @@ Case parse_case(const std::string& text, const fs::path& path, const std::vector
   study.path = path;
   study.name = name_of(path);
   study.definition = definition_of(root);
-  study.mesh = read_mesh(root.require("mesh"), values, path.parent_path());
+  study.grid = read_cartesian_grid(root.require("mesh"), values);
+  if (!study.grid) study.mesh = read_mesh(root.require("mesh"), values, path.parent_path());
   const auto is_wanted = [&](const char* key) { return purpose == Purpose::run || root.find(key) != nullptr; };
   if (is_wanted("fluid")) {
     read_fluid(root.require("fluid"), values, study);
@@ -77,6 +78,7 @@ Case parse_case(const std::string& text, const fs::path& path, const std::vector
   if (const Node* table = root.find("output")) study.output = read_output(*table, values);
   if (const Node* table = root.find("exact")) study.exact = read_flow_formulas(*table, values, study);
   study.observation = read_observation(root, values);
+  read_cartesian_options(root, study);
   values.refuse_idle_overrides();
   return study;
 }

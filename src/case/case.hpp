@@ -1,5 +1,6 @@
 // A case file as typed settings.
 #pragma once
+#include <plenum/cartesian/grid.hpp>
 #include <plenum/case/run_settings.hpp>
 #include <plenum/mesh/build.hpp>
 #include <plenum/physics/monitor_settings.hpp>
@@ -68,6 +69,9 @@ struct Case {
   std::string definition;
   InitialFileSettings initial_file;
   mesh::MeshSettings mesh;
+  /// With [mesh.cartesian], this takes the mesh's place.
+  std::optional<cartesian::Grid> grid;
+  cartesian::Options grid_options;
   /// Without the force, the initial fields and the boundaries, which fit_to_mesh adds.
   sem::FlowSettings flow;
   Formula force;
@@ -112,5 +116,7 @@ sem::FlowSettings flow_settings(const Case& study, const std::vector<const Bound
 /// is finite on its nodes. Collective; throws one InputError on every rank.
 sem::FlowSettings fit_to_mesh(const Communicator& comm, const Case& study, const mesh::Mesh& mesh,
                               const mesh::MeshSummary& summary);
+/// The same for the case's Cartesian grid, whose solver checks the values of the formulas.
+sem::FlowSettings fit_to_grid(const Communicator& comm, const Case& study);
 
 }  // namespace plenum::cases

@@ -121,7 +121,7 @@ Boundary read_boundary(const Node& table, Values& values, Case& study) {
 }
 
 sem::SolverSettings read_solver(const Node& table, Values& values) {
-  table.allow({"pressure_tolerance", "velocity_tolerance", "scalar_tolerance", "max_iterations"});
+  table.allow({"pressure_tolerance", "velocity_tolerance", "scalar_tolerance", "max_iterations", "poisson"});
   sem::SolverSettings solver;
   if (const Node* node = table.find("pressure_tolerance")) solver.pressure_tolerance = tolerance(*node, values);
   if (const Node* node = table.find("velocity_tolerance")) solver.velocity_tolerance = tolerance(*node, values);

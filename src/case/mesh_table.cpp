@@ -40,22 +40,6 @@ void read_grading(const Node& table, Values& values, mesh::BoxSettings& box) {
   }
 }
 
-mesh::BoxSettings read_box(const Node& table, Values& values) {
-  table.allow({"lower", "upper", "elements", "periodic", "ratio", "stretch", "edges", "solid"});
-  mesh::BoxSettings box;
-  box.lower = values.numbers(table.require("lower"));
-  const std::size_t dimension = box.lower.size();
-  if (dimension != 2 && dimension != 3) table.require("lower").fail("expected 2 or 3 entries");
-  for (const Node& entry : per_axis(table.require("upper"), dimension)) box.upper.push_back(values.number(entry));
-  for (const Node& entry : per_axis(table.require("elements"), dimension)) box.elements.push_back(values.count(entry));
-  if (const Node* periodic = table.find("periodic")) {
-    for (const Node& axis : periodic->as_array()) box.periodic[axis.as_choice(axis_names(dimension))] = true;
-  }
-  read_grading(table, values, box);
-  box.solid = values.scalar_formula(table.find("solid")).scalar();
-  return box;
-}
-
 mesh::PipeSettings read_pipe(const Node& table, Values& values) {
   table.allow({"diameter", "length", "elements_across", "elements_along", "wall_ratio", "periodic"});
   mesh::PipeSettings pipe;
@@ -94,14 +78,31 @@ std::vector<mesh::PeriodicPair> read_periodic_pairs(const Node& array) {
 
 }  // namespace
 
+mesh::BoxSettings read_box(const Node& table, Values& values, const std::string& counts) {
+  table.allow({"lower", "upper", counts, "periodic", "ratio", "stretch", "edges", "solid"});
+  mesh::BoxSettings box;
+  box.lower = values.numbers(table.require("lower"));
+  const std::size_t dimension = box.lower.size();
+  if (dimension != 2 && dimension != 3) table.require("lower").fail("expected 2 or 3 entries");
+  for (const Node& entry : per_axis(table.require("upper"), dimension)) box.upper.push_back(values.number(entry));
+  for (const Node& entry : per_axis(table.require(counts), dimension)) box.elements.push_back(values.count(entry));
+  if (const Node* periodic = table.find("periodic")) {
+    for (const Node& axis : periodic->as_array()) box.periodic[axis.as_choice(axis_names(dimension))] = true;
+  }
+  read_grading(table, values, box);
+  box.solid = values.scalar_formula(table.find("solid")).scalar();
+  return box;
+}
+
 mesh::MeshSettings read_mesh(const Node& table, Values& values, const std::filesystem::path& folder) {
-  table.allow({"file", "box", "pipe", "bundle", "order", "refine", "transform", "periodic", "solid", "periodic_links"},
-              {"cartesian"});
+  table.allow({"file", "box", "pipe", "bundle", "order", "refine", "transform", "periodic", "solid", "periodic_links",
+               "cartesian"});
   mesh::MeshSettings settings;
   const Node* source = table.find_one_of({"file", "box", "pipe", "bundle"});
-  if (source == nullptr) table.fail("give a 'file', or one of the tables [mesh.box], [mesh.pipe] and [mesh.bundle]");
+  if (source == nullptr)
+    table.fail("give a 'file', or one of the tables [mesh.box], [mesh.pipe], [mesh.bundle] and [mesh.cartesian]");
   if (source->key == "file") settings.source = read_file(table, folder);
-  if (source->key == "box") settings.source = read_box(*source, values);
+  if (source->key == "box") settings.source = read_box(*source, values, "elements");
   if (source->key == "pipe") settings.source = read_pipe(*source, values);
   if (source->key == "bundle") settings.source = read_bundle(*source, values);
   if (const Node* node = table.find("order"))

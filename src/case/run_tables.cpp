@@ -26,7 +26,8 @@ TimeSettings read_time_control(const Node& table, Values& values) {
 }  // namespace
 
 void read_time(const Node& table, Values& values, Case& study) {
-  table.allow({"end", "steps", "step", "cfl", "max_step", "steady", "steady_temperature", "order", "advection"});
+  table.allow(
+      {"end", "steps", "step", "cfl", "max_step", "steady", "steady_temperature", "order", "advection", "diffusion"});
   study.time = read_time_control(table, values);
   study.flow.watch_steadiness = study.time.steady.has_value();
   if (const Node* node = table.find("order")) study.flow.time_order = static_cast<int>(values.integer(*node, 1, 3));

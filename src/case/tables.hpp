@@ -6,6 +6,12 @@ namespace plenum::cases {
 
 /// Paths are taken from `folder`.
 mesh::MeshSettings read_mesh(const Node& table, Values& values, const std::filesystem::path& folder);
+/// `counts` is the key for the number of elements or cells.
+mesh::BoxSettings read_box(const Node& table, Values& values, const std::string& counts);
+/// Nothing if the table [mesh] has no [mesh.cartesian].
+std::optional<cartesian::Grid> read_cartesian_grid(const Node& mesh, Values& values);
+/// Reads the keys of all tables that only a Cartesian grid has, and refuses those of the other solver. Call it last.
+void read_cartesian_options(const Node& root, Case& study);
 mesh::BundleSettings read_bundle(const Node& table, Values& values);
 
 void read_fluid(const Node& table, Values& values, Case& study);

@@ -21,7 +21,8 @@ std::vector<GlobalIndex> Hdf5File::shape(const std::string& /*name*/) const { re
 std::string Hdf5File::text_attribute(const std::string& /*name*/) const { refuse(); }
 double Hdf5File::number_attribute(const std::string& /*name*/) const { refuse(); }
 void Hdf5File::verify() const { refuse(); }
-void Hdf5File::write_words(const std::string& /*name*/, const Box& /*box*/, Word /*word*/, const void* /*values*/) {
+void Hdf5File::write_words(const std::string& /*name*/, const std::vector<Box>& /*pieces*/, Word /*word*/,
+                           const std::function<const void*(const Box&)>& /*values*/) {
   refuse();
 }
 void Hdf5File::read_words(const std::string& /*name*/, const std::vector<Box>& /*boxes*/, Word /*word*/,

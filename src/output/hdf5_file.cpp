@@ -263,21 +263,29 @@ Hdf5File Hdf5File::open(const Communicator& comm, const fs::path& path) {
   return made;
 }
 
-void Hdf5File::write_words(const std::string& name, const Box& box, Word word, const void* values) {
+void Hdf5File::write_words(const std::string& name, const std::vector<Box>& pieces, Word word,
+                           const std::function<const void*(const Box&)>& values) {
   const hid_t type = type_of(word);
-  Checksum checksum;
-  checksum.add(box, values, H5Tget_size(type));
-  const std::uint64_t total = checksum.total(comm_);
-  implementation_->reserve(static_cast<std::int64_t>(Box{{}, {}, box.shape}.size() * H5Tget_size(type)));
-  implementation_->together([&] {
-    const hid_t file = implementation_->file;
-    make_parent_groups(file, name);
+  const std::vector<GlobalIndex>& shape = pieces.front().shape;
+  implementation_->reserve(static_cast<std::int64_t>(Box{{}, {}, shape}.size() * H5Tget_size(type)));
+  const auto create_array = [&] {
+    make_parent_groups(implementation_->file, name);
     const Id settings = creation_settings(H5P_DATASET_CREATE);
     checked(H5Pset_fill_time(settings, H5D_FILL_TIME_NEVER));
-    const Id array(H5Dcreate2(file, name.c_str(), type, space_of(box.shape), H5P_DEFAULT, settings, H5P_DEFAULT));
-    attach(array, checksum_name, H5T_NATIVE_UINT64, &total);
-    if (box.size() > 0) checked(H5Dwrite(array, type, space_of(box.count), selection_of(box), H5P_DEFAULT, values));
-  });
+    return H5Dcreate2(implementation_->file, name.c_str(), type, space_of(shape), H5P_DEFAULT, settings, H5P_DEFAULT);
+  };
+  Checksum checksum;
+  for (const Box& box : pieces) {
+    const void* words = values(box);
+    checksum.add(box, words, H5Tget_size(type));
+    const std::uint64_t total = checksum.total(comm_);
+    implementation_->together([&] {
+      const Id array(&box == &pieces.front() ? create_array()
+                                             : H5Dopen2(implementation_->file, name.c_str(), H5P_DEFAULT));
+      if (&box == &pieces.back()) attach(array, checksum_name, H5T_NATIVE_UINT64, &total);
+      if (box.size() > 0) checked(H5Dwrite(array, type, space_of(box.count), selection_of(box), H5P_DEFAULT, words));
+    });
+  }
 }
 
 void Hdf5File::set_attribute(const std::string& name, const std::string& text) {

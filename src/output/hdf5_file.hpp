@@ -19,7 +19,13 @@ class Hdf5File {
   /// Each rank writes its own box. The array gets a checksum.
   template <class T>
   void write(const std::string& name, const Box& box, const T* values) {
-    write_words(name, box, word_of<T>(), values);
+    write_pieces<T>(name, {box}, [values](const Box&) { return values; });
+  }
+  /// The same in pieces, of which all ranks have as many. `values` may be collective.
+  template <class T>
+  void write_pieces(const std::string& name, const std::vector<Box>& pieces,
+                    const std::function<const T*(const Box&)>& values) {
+    write_words(name, pieces, word_of<T>(), values);
   }
   /// For a list that is the same on every rank.
   template <class Container>
@@ -78,7 +84,8 @@ class Hdf5File {
 
   Hdf5File(Communicator comm, std::shared_ptr<Implementation> implementation)
       : comm_(std::move(comm)), implementation_(std::move(implementation)) {}
-  void write_words(const std::string& name, const Box& box, Word word, const void* values);
+  void write_words(const std::string& name, const std::vector<Box>& pieces, Word word,
+                   const std::function<const void*(const Box&)>& values);
   void read_words(const std::string& name, const std::vector<Box>& boxes, Word word,
                   const std::function<void*(std::size_t count)>& room) const;
 

@@ -146,17 +146,35 @@ Hdf5File create(const Communicator& comm, const fs::path& path, const char* form
   return file;
 }
 
-/// A vector always gets three components, which is what viewers expect.
-template <class Word>
-void write_field(Hdf5File& file, const std::string& name, const Box& box, const physics::NamedField& field) {
-  const std::size_t width = field.components > 1 ? 3 : 1;
-  std::vector<Word> words(box.size());
-  for (int component = 0; component < field.components; ++component) {
-    const std::vector<double> values = field.values(component);
-    if (values.size() * width != words.size()) throw std::logic_error(field.name + " does not fit its grid");
-    for (std::size_t i = 0; i < values.size(); ++i) words[i * width + component] = static_cast<Word>(values[i]);
+/// Cut across the slowest index.
+std::vector<Box> slices_of(const Box& box, int count) {
+  std::vector<Box> slices(count, box);
+  for (int k = 0; k < count; ++k) {
+    slices[k].start[0] += box.count[0] * k / count;
+    slices[k].count[0] = box.count[0] * (k + 1) / count - box.count[0] * k / count;
   }
-  file.write(name, box, words.data());
+  return slices;
+}
+
+/// A vector always gets three components, which is what viewers expect. `in_slices` keeps only a third of them at a
+/// time, which matters beside a solver that holds few values per cell.
+template <class Word>
+void write_field(Hdf5File& file, const std::string& name, const Box& box, const physics::NamedField& field,
+                 bool in_slices) {
+  const std::size_t width = field.components > 1 ? 3 : 1;
+  std::vector<Word> words;
+  std::size_t done = 0;
+  file.write_pieces<Word>(name, slices_of(box, in_slices && width > 1 ? 3 : 1), [&](const Box& slice) {
+    const std::size_t count = slice.size() / width;
+    words.assign(slice.size(), 0);
+    for (int component = 0; component < field.components; ++component) {
+      const std::vector<double> values = field.values(component);
+      if (values.size() * width != box.size()) throw std::logic_error(field.name + " does not fit its grid");
+      for (std::size_t i = 0; i < count; ++i) words[i * width + component] = static_cast<Word>(values[done + i]);
+    }
+    done += count;
+    return words.data();
+  });
 }
 
 /// Returns their XDMF. The grid goes into the same file if there is no `grid_file`.
@@ -174,7 +192,8 @@ std::string write_fields(const Communicator& comm, const fs::path& stem, const L
   for (const physics::NamedField& field : fields) {
     const std::string name = "fields/" + field.name;
     const Box box = field.components > 1 ? widened(layout.values(), 3) : layout.values();
-    is_single ? write_field<float>(file, name, box, field) : write_field<double>(file, name, box, field);
+    is_single ? write_field<float>(file, name, box, field, Layout::on_cells)
+              : write_field<double>(file, name, box, field, Layout::on_cells);
     text += xdmf::field(field.name, field.components > 1, Layout::on_cells,
                         {fmt::format("{}:/{}", file_name, name), box.shape, false, is_single ? 4 : 8});
   }

@@ -1,7 +1,8 @@
 find_package(nlohmann_json REQUIRED)
 
 plenum_add_module(run
-  SOURCES observations.cpp progress.cpp recorder.cpp run.cpp signals.cpp simulation.cpp starting_point.cpp
+  SOURCES grid_simulation.cpp
+          observations.cpp progress.cpp recorder.cpp run.cpp signals.cpp simulation.cpp starting_point.cpp
           summary.cpp tally.cpp time_control.cpp watchman.cpp
   PUBLIC Plenum::case Plenum::monitor Plenum::output
   PRIVATE nlohmann_json::nlohmann_json)

@@ -206,6 +206,7 @@ void Run::measure_errors() {
 Summary Run::finish() {
   summary_.steps = flow_->steps();
   summary_.time = flow_->time();
+  summary_.poisson_plan = simulation_->poisson_plan();
   tally_.report_to(summary_);
   recorder_->finish(summary_);
   measure_errors();

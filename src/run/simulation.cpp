@@ -3,7 +3,7 @@
 #include <plenum/core/runtime.hpp>
 #include <plenum/monitor/observer.hpp>
 #include <plenum/output/hdf5_file.hpp>
-#include <plenum/run/simulation.hpp>
+#include <plenum/run/grid_simulation.hpp>
 #include <plenum/sem/flow_solver.hpp>
 
 namespace plenum::run {
@@ -74,7 +74,8 @@ std::vector<std::pair<std::string, GlobalIndex>> counts_of(const Extent& extent)
 }
 
 std::unique_ptr<Simulation> check_case(const Communicator& comm, const cases::Case& study) {
-  std::unique_ptr<Simulation> simulation = std::make_unique<ElementSimulation>(comm, study);
+  std::unique_ptr<Simulation> simulation =
+      study.grid ? make_grid_simulation(comm, study) : std::make_unique<ElementSimulation>(comm, study);
   check_run_settings(study, *simulation);
   monitor::check_observation(study.observation, simulation->settings(), simulation->extent().dimension,
                              simulation->boundary_names());

@@ -39,6 +39,8 @@ class Simulation {
   virtual physics::Flow& start(Timers& timers, const physics::ArchiveReader* checkpoint) = 0;
   /// Where Flow::values() lie. Call it after start().
   [[nodiscard]] virtual physics::Grid grid() const = 0;
+  /// The choices of a direct pressure solver, as solver.poisson pins them; empty if there is none. The same holds.
+  [[nodiscard]] virtual std::string poisson_plan() const { return {}; }
 };
 
 /// Everything that comes before a solver. Collective; throws one InputError on every rank.

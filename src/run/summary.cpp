@@ -124,6 +124,7 @@ std::string to_json(const Summary& summary) {
                {"field_files", summary.field_files}};
   for (const auto& [name, count] : counts_of(summary.extent)) json[name] = count;
   if (summary.scalar_iterations) json["iterations"]["scalars"] = *summary.scalar_iterations;
+  if (!summary.poisson_plan.empty()) json["poisson_plan"] = summary.poisson_plan;
   add_ending(summary, json);
   for (const auto& [name, value] : summary.monitors) json["monitors"][name] = value;
   if (summary.history.rows > 0) json["statistics"] = to_json(summary.history);

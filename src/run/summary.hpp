@@ -21,6 +21,7 @@ struct Summary {
   Extent extent;
   int ranks = 1;
   int threads = 1;
+  std::string poisson_plan;
 
   std::int64_t steps = 0;
   double time = 0;

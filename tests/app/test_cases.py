@@ -11,9 +11,11 @@ def test_case_is_valid_and_starts(case: Path) -> None:
     assert f"plenum run cases/{case.name}" in (case / "README.md").read_text()
     if case.name == "wire_wrap_61":
         return  # It needs a cluster, so test_bundle.py checks a slice of it.
-    elements = report("check", case / "case.toml")["elements"]
-    summary = report("run", case / "case.toml", *settings("time.steps=3"))
-    assert (summary["elements"], summary["steps"]) == (elements, 3)
+    is_grid = "[mesh.cartesian]" in (case / "case.toml").read_text()
+    size, coarser = ("cells", ["mesh.cartesian.cells=[12, 10, 10]"]) if is_grid else ("elements", [])
+    count = report("check", case / "case.toml", *settings(*coarser))[size]
+    summary = report("run", case / "case.toml", *settings("time.steps=3", *coarser))
+    assert (summary[size], summary["steps"]) == (count, 3)
     assert 0 < summary["monitors"]["max_speed"] < 6
     if monitors(f"{case.name}.out")[0]["max_speed"] > 0:
         # A slip in a formula of [initial], [boundary] or [exact] would be far larger.

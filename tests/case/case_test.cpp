@@ -118,7 +118,7 @@ TEST(Case, RefusesWhatItCannotHonour) {
                               {{"initial.temperature=1"}, "needs a temperature"},
                               {{"boundary.ymin.heat_flux=1"}, "needs a temperature"},
                               {{"mesh.bundle.pins=7"}, "either this or mesh.box"},
-                              {{"mesh.cartesian.cells=[2, 2, 2]"}, "not supported yet"},
+                              {{"mesh.cartesian.cells=[2, 2, 2]"}, "is the whole mesh"},
                               {{"mesh.pipe.length=1"}, "either this or mesh.box"},
                               {{"mesh={order=3}"}, "give a 'file'"},
                               {{"mesh.order=24"}, "at most 23"},

@@ -1,6 +1,7 @@
 // The box generator. Elements are numbered with x running fastest.
 #include <plenum/core/errors.hpp>
 #include <plenum/core/quadrature.hpp>
+#include <plenum/mesh/box_edges.hpp>
 #include <plenum/mesh/detail/source.hpp>
 
 namespace plenum::mesh {
@@ -22,6 +23,7 @@ class Spacing {
   }
 
   [[nodiscard]] double edge(GlobalIndex i) const { return edges_[i]; }
+  [[nodiscard]] const std::vector<double>& edges() const { return edges_; }
 
  private:
   void require(bool holds, const std::string& fault) const {
@@ -122,6 +124,8 @@ void place_nodes(const Communicator& /*comm*/, const std::vector<Element>& eleme
 }
 
 }  // namespace
+
+std::vector<double> box_edges(const BoxSettings& box, int axis) { return Spacing(box, axis).edges(); }
 
 Source make_source(const Communicator& comm, const BoxSettings& box) {
   const GlobalIndex count = count_elements(comm, box);

@@ -1,0 +1,121 @@
+#include <fmt/format.h>
+
+#include <plenum/cartesian/stencil.hpp>
+#include <plenum/core/errors.hpp>
+
+namespace plenum::cartesian {
+
+std::optional<Cut> Cut::at(const Block& block, int axis, double coordinate) {
+  const std::vector<double>& faces = block.grid.faces[axis];
+  const double slack = 1e-9 * block.grid.length(axis);
+  if (!(coordinate >= faces.front() - slack && coordinate <= faces.back() + slack)) return std::nullopt;
+  const auto cell =
+      static_cast<int>(std::upper_bound(faces.begin() + 1, faces.end() - 1, coordinate) - faces.begin()) - 1;
+  const double fraction = std::clamp((coordinate - faces[cell]) / (faces[cell + 1] - faces[cell]), 0.0, 1.0);
+  return Cut{coordinate, cell - block.pencil.box.first[axis], fraction};
+}
+
+Range cells_on(const Block& block, const Cuts& cuts) {
+  Range range = block.owned;
+  for (int axis = 0; axis < 3; ++axis) {
+    if (!cuts[axis]) continue;
+    if (cuts[axis]->cell < 0 || cuts[axis]->cell >= block.layout.count[axis]) return {};
+    range = range.layer(axis, cuts[axis]->cell);
+  }
+  return range;
+}
+
+Stencil::Stencil(const Block& block, Location location, const Cuts& cuts) {
+  for (int axis = 0; axis < 3; ++axis) {
+    const double fraction = cuts[axis] ? cuts[axis]->fraction : 0.5;
+    offset[axis] = axis == location || fraction < 0.5 ? -1 : 0;
+    double towards_second = axis == location ? fraction : 0;
+    if (axis != location && cuts[axis]) {
+      const int cell = block.pencil.box.first[axis] + cuts[axis]->cell;
+      const double width = block.width(axis, cell);
+      const double gap = (width + block.width(axis, cell + (fraction < 0.5 ? -1 : 1))) / 2;
+      towards_second = (fraction - 0.5) * width / gap - offset[axis];
+    }
+    weight[axis][0] = 1 - towards_second;
+    weight[axis][1] = towards_second;
+  }
+}
+
+void Stencil::differentiate(int axis, int first, double scale) {
+  offset[axis] = first;
+  weight[axis][0] = -scale;
+  weight[axis][1] = scale;
+}
+
+void add_sampled(const Layout& layout, const Range& range, const Stencil& stencil, const double* field, double scale,
+                 const Factor& factor, double* packed) {
+  if (factor.table == nullptr) {
+    return for_cells(
+        "plenum::cartesian::sample", layout, range, KOKKOS_LAMBDA(const Layout& layout, const Cell& cell) {
+          packed[range.packed(cell)] += scale * stencil(layout, field, cell.at);
+        });
+  }
+  for_cells(
+      "plenum::cartesian::sample_slope", layout, range, KOKKOS_LAMBDA(const Layout& layout, const Cell& cell) {
+        packed[range.packed(cell)] += scale * factor.table[cell.index[factor.axis]] * stencil(layout, field, cell.at);
+      });
+}
+
+void multiply_packed(const Layout& layout, const Range& range, const Factor& factor, double* packed) {
+  const double* table = factor.table;
+  if (factor.axis == 0) {
+    return for_cells(
+        "plenum::cartesian::weigh_along_x", layout, range,
+        KOKKOS_LAMBDA(const Layout&, const Cell& cell) { packed[range.packed(cell)] *= table[cell.index[0]]; });
+  }
+  const bool along_y = factor.axis == 1;
+  for_cells(
+      "plenum::cartesian::weigh", layout, range, KOKKOS_LAMBDA(const Layout&, const Cell& cell) {
+        packed[range.packed(cell)] *= table[along_y ? cell.index[1] : cell.index[2]];
+      });
+}
+
+PointStencils::PointStencils(const Block& block, const std::vector<physics::Vector3>& points)
+    : block_(block),
+      first_(block.comm.sum_before(static_cast<Index>(points.size()))),
+      count_(static_cast<Index>(points.size())) {
+  const Index total = block.comm.sum(count_);
+  std::vector<double> all(3 * total);
+  for (Index k = 0; k < count_; ++k) std::copy_n(points[k].begin(), 3, all.begin() + 3 * (first_ + k));
+  block.comm.reduce(Reduction::sum, all.data(), static_cast<int>(all.size()));
+  std::vector<Held> held;
+  for (Index number = 0; number < total; ++number) {
+    const double* point = &all[3 * number];
+    Cuts cuts;
+    for (int axis = 0; axis < block.grid.dimension; ++axis) {
+      cuts[axis] = Cut::at(block, axis, point[axis]);
+      if (cuts[axis]) continue;
+      throw InputError(
+          fmt::format("the point ({}) is outside the grid", fmt::join(point, point + block.grid.dimension, ", ")));
+    }
+    const Range cell = cells_on(block, cuts);
+    if (cell.size() == 0) continue;
+    held.push_back({number,
+                    cell.first[0] + cell.first[1] * block.layout.stride[1] + cell.first[2] * block.layout.stride[2],
+                    {{block, centres, cuts}, {block, 0, cuts}, {block, 1, cuts}, {block, 2, cuts}}});
+  }
+  held_ = to_device("plenum::cartesian::probes", held);
+  all_values_ = allocate<double>("plenum::cartesian::probe_values", total);
+  staged_ = Kokkos::create_mirror_view(all_values_);
+}
+
+void PointStencils::read(const double* field, Location location, double scale, double* values) const {
+  const Layout layout = block_.layout;
+  const Held* held = held_.data();
+  double* all = all_values_.data();
+  Kokkos::deep_copy(all_values_, 0.0);
+  for_each_index(
+      "plenum::cartesian::probe", static_cast<Index>(held_.size()), KOKKOS_LAMBDA(Index k) {
+        all[held[k].number] = scale * held[k].stencils[location - centres](layout, field, held[k].at);
+      });
+  Kokkos::deep_copy(staged_, all_values_);
+  block_.comm.reduce(Reduction::sum, staged_.data(), static_cast<int>(staged_.size()));
+  Kokkos::deep_copy(Array<double>(values, count_), HostSpan<const double>(staged_.data() + first_, count_));
+}
+
+}  // namespace plenum::cartesian

@@ -1,0 +1,71 @@
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <plenum/cartesian/solver.hpp>
+#include <plenum/run/grid_simulation.hpp>
+#include <plenum/run/progress.hpp>
+
+namespace plenum::run {
+namespace {
+
+class GridSimulation final : public Simulation {
+ public:
+  GridSimulation(const Communicator& comm, const cases::Case& study)
+      : comm_(comm),
+        grid_(*study.grid),
+        options_(study.grid_options),
+        names_(grid_.boundary_names()),
+        settings_(cases::fit_to_grid(comm, study)) {
+    try {
+      cartesian::Solver::check(comm, grid_, settings_, options_);
+    } catch (const InputError& error) {
+      throw InputError(fmt::format("{}: {}", study.path.string(), error.what()));
+    }
+  }
+
+  [[nodiscard]] Extent extent() const override { return {grid_.dimension, 0, 0, 0, grid_.cells()}; }
+  [[nodiscard]] const physics::FlowSettings& settings() const override { return settings_; }
+  [[nodiscard]] const std::vector<std::string>& boundary_names() const override { return names_; }
+
+  [[nodiscard]] std::int64_t predicted_bytes() const override {
+    // Output holds one component, and a third of a vector.
+    return cartesian::Solver::predicted_bytes(comm_, grid_, settings_, options_) +
+           2 * std::int64_t{sizeof(double)} * (grid_.cells() / comm_.size());
+  }
+
+  physics::Flow& start(Timers& timers, const physics::ArchiveReader* checkpoint) override {
+    require_memory();
+    return solver_.emplace(comm_, grid_, settings_, options_, timers, checkpoint);
+  }
+
+  [[nodiscard]] physics::Grid grid() const override { return solver_->grid(); }
+  [[nodiscard]] std::string poisson_plan() const override { return to_string(solver_->plan()); }
+
+ private:
+  // One digit too many in `cells` would otherwise take the machine down.
+  void require_memory() const {
+    const std::int64_t needed = comm_.node().sum(cartesian::Solver::predicted_bytes(comm_, grid_, settings_, options_));
+    const std::int64_t installed = std::int64_t{sysconf(_SC_PHYS_PAGES)} * sysconf(_SC_PAGESIZE);
+    comm_.agree([&] {
+      if (needed <= installed) return;
+      throw InputError(
+          fmt::format("{} cells need {} of memory on a machine that has {}. Use fewer cells or more machines",
+                      grid_.cells(), format_bytes(needed), format_bytes(installed)));
+    });
+  }
+
+  Communicator comm_;
+  cartesian::Grid grid_;
+  cartesian::Options options_;
+  std::vector<std::string> names_;
+  physics::FlowSettings settings_;
+  std::optional<cartesian::Solver> solver_;
+};
+
+}  // namespace
+
+std::unique_ptr<Simulation> make_grid_simulation(const Communicator& comm, const cases::Case& study) {
+  return std::make_unique<GridSimulation>(comm, study);
+}
+
+}  // namespace plenum::run
