@@ -79,9 +79,10 @@ std::array<PartRange, 2> PartRange::split(std::int64_t vertices_0, std::int64_t 
 }
 
 Weights weight_of_side_0(const LocalGraph& graph, const Sides& sides) {
-  Weights sum{};
-  for (int v = 0; v < graph.size(); ++v) add(sum, graph.weights[v], 1 - sides[v]);
-  return sum;
+  return sum_weights(graph.size(), [&](int v) {
+    const std::int64_t share = 1 - sides[v];
+    return Weights{share * graph.weights[v][0], share * graph.weights[v][1]};
+  });
 }
 
 // A search for the threshold needs only sums, where sorting would need the values in one place.

@@ -32,8 +32,9 @@ void refine_by_flows(const Problem& problem, Sides& sides) {
   constexpr int most_rounds = 4;
   constexpr int steps = 2;
   Buffer<int> places(graph.size(), dropped);
+  const Weights total = graph.total();
   for (int round = 0; round < most_rounds; ++round) {
-    std::array<Weights, 2> totals{weight_of_side_0(graph, sides), graph.total()};
+    std::array<Weights, 2> totals{weight_of_side_0(graph, sides), total};
     add(totals[1], totals[0], -1);
     std::vector<int> members = boundary_of(graph, sides);
     Band band = grow_band(

@@ -11,9 +11,7 @@ LocalGraph LocalGraph::with_room(int rows, std::size_t most_edges) {
 }
 
 Weights LocalGraph::total() const {
-  Weights sum{};
-  for (const Weights& weight : weights) add(sum, weight);
-  return sum;
+  return sum_weights(size(), [&](int v) { return weights[v]; });
 }
 
 Weights LocalGraph::heaviest() const {

@@ -59,6 +59,23 @@ struct LocalGraph {
   [[nodiscard]] Weights heaviest() const;
 };
 
+/// The sum of weight_of(v) over so many vertices.
+template <class WeightOf>
+Weights sum_weights(int size, const WeightOf& weight_of) {
+  const auto sum_run = [&](int begin, int end) {
+    Weights sum{};
+    for (int v = begin; v < end; ++v) add(sum, weight_of(v));
+    return sum;
+  };
+  // The sum is so light that threads repay only far beyond their usual threshold.
+  if (size < 16 * threading_threshold) return sum_run(0, size);
+  const Runs runs = Runs::for_threads(size);
+  std::vector<Weights> sums(runs.count());
+  runs.for_each([&](int run, int begin, int end) { sums[run] = sum_run(begin, end); });
+  for (int run = 1; run < runs.count(); ++run) add(sums[0], sums[run]);
+  return sums[0];
+}
+
 inline constexpr int dropped = -1;
 
 /// A number from 0 to count - 1 for each vertex.

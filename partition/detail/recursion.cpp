@@ -79,9 +79,9 @@ std::vector<int> bisect_recursively(const LocalGraph& graph, PartRange parts, co
   for (std::vector<Task> tasks = recursion.divide(graph, {}, parts); !tasks.empty();) {
     const int count = static_cast<int>(tasks.size());
     std::vector<std::vector<Task>> left(count);
-    const auto advance = [&](int i) {
-      left[i] = recursion.advance(std::move(tasks[i]), count >= tasks_per_thread * threads);
-    };
+    // Threads with like shares need not wait for each other again.
+    const bool all_the_way = count % threads == 0 || count >= tasks_per_thread * threads;
+    const auto advance = [&](int i) { left[i] = recursion.advance(std::move(tasks[i]), all_the_way); };
     // While most threads would get no graph of their own, they all work on each in turn.
     if (4 * count <= threads) {
       for (int i = 0; i < count; ++i) advance(i);

@@ -115,7 +115,7 @@ CLI::App* add_partition(CLI::App& program, PartitionArguments& arguments) {
   command->add_option("--parts", settings.parts, "How many parts to make")->required();
   command->add_option("--imbalance", settings.imbalance,
                       "How far a part may exceed the mean, as 0.03 for 3% (default: by less than one vertex)");
-  add_file(*command, "--output", arguments.output, "Where to write the part numbers, one on a line");
+  add_file(*command, "--output", arguments.output, "Where to write the part numbers, or a .ma2 map for Nek5000");
   command->get_option("--output")->required();
   command->add_flag_callback(
       "--no-refine", [&settings] { settings.refine = false; }, "Use pure spectral bisection");

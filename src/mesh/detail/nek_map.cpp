@@ -53,6 +53,7 @@ void find_leaves(const Communicator& comm, const Adjacency& adjacency, const std
   for (int e = 0; e < adjacency.size(); ++e) sizes[part_of[e]] += adjacency.regions[e] == region ? 1 : 0;
   std::vector<GlobalIndex> placed = sums_before(comm, sizes);
   comm.reduce(Reduction::sum, sizes.data(), parts);
+  if (*std::max_element(sizes.begin(), sizes.end()) == 0) return;
   std::vector<int> order(parts);
   std::iota(order.begin(), order.end(), 0);
   if (!is_power_of_two(parts))

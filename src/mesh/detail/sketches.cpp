@@ -59,7 +59,8 @@ class MortonCurve {
   explicit MortonCurve(const Survey& survey) : centres_(survey.centres) {
     Vector lengths{};
     for (int axis = 0; axis < 3; ++axis) {
-      if (survey.widths[axis] > 0) lengths[axis] = centres_.extent()[axis] / survey.widths[axis];
+      const double length = centres_.extent()[axis] / survey.widths[axis];
+      if (std::isfinite(length)) lengths[axis] = length;
     }
     std::array<int, 3> used{};
     for (int bit = key_bits - 1; bit >= 0; --bit) {

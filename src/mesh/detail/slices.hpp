@@ -83,8 +83,13 @@ std::vector<T> deal(const Communicator& comm, const Slices& slices, std::vector<
 template <class T>
 std::vector<T> fetch(const Communicator& comm, const Slices& slices, const std::vector<T>& held,
                      const std::vector<GlobalIndex>& wanted) {
+  const GlobalIndex first = slices.begin(comm.rank());
   const auto append_held = [&](GlobalIndex number, std::vector<T>& to) {
-    auto record = std::partition_point(held.begin(), held.end(), [&](const T& r) { return r.number < number; });
+    const auto is_before = [&](const T& r) { return r.number < number; };
+    // With one record for each number, the guess is right and saves a search through memory.
+    auto record = held.begin() + std::clamp<GlobalIndex>(number - first, 0, held.size());
+    if ((record != held.end() && is_before(*record)) || (record != held.begin() && !is_before(record[-1])))
+      record = std::partition_point(held.begin(), held.end(), is_before);
     for (; record != held.end() && record->number == number; ++record) to.push_back(*record);
   };
   Mail<GlobalIndex> requests;
