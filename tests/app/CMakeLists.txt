@@ -14,6 +14,8 @@ if(PLENUM_HDF5)
   list(APPEND names mesh_picture poisson)
 endif()
 list(APPEND names bundle cartesian)
+list(APPEND names bundle)
+list(APPEND names monitors)
 list(APPEND names gmsh mesh_writing)
 
 set(long_names full_runs heat kills paraview)
