@@ -25,8 +25,18 @@ ElementPoints::ElementPoints(const Layout& layout, const std::vector<ElementPoin
   std::vector<ElementPointsView::Entry> entries;
   entries.reserve(points.size());
   for (const auto& [element, at] : points) {
-    entries.push_back({static_cast<LocalIndex>(layout.index(element, 0)),
-                       {row_of(at[0]), row_of(at[1]), layout.dimension == 3 ? row_of(at[2]) : 0}});
+    ElementPointsView::Entry entry{0, {}, ElementPointsView::at_node};
+    int first = 0;
+    for (int a = 0; a < layout.dimension; ++a) {
+      entry.rows[a] = row_of(at[a]);
+      if (entry.rows[a] < layout.n) {
+        first += entry.rows[a] * layout.stride(a);
+      } else {
+        entry.line_axis = entry.line_axis == ElementPointsView::at_node ? a : ElementPointsView::off_lines;
+      }
+    }
+    entry.first_node = layout.index(element, first);
+    entries.push_back(entry);
   }
   entries_ = to_device("plenum::sem::element_points", entries);
   values_ = to_device("plenum::sem::basis_values", values);

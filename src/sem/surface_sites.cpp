@@ -16,7 +16,7 @@ struct Gradients {
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const double* field, Index point, double* gradient) const {
     for (int b = 0; b < 3; ++b) gradient[b] = 0;
     for (int a = 0; a < points.layout.dimension; ++a) {
-      const double slope = points.of(field, point, a);
+      const double slope = points.slope_of(field, point, a);
       for (int b = 0; b < 3; ++b) gradient[b] += slope * metrics[9 * point + 3 * a + b];
     }
   }
