@@ -6,6 +6,7 @@
 #include <plenum/sem/flow_fields.hpp>
 #include <plenum/sem/flow_stepper.hpp>
 #include <plenum/sem/measures.hpp>
+#include <plenum/sem/pace.hpp>
 
 namespace plenum::sem {
 namespace {
@@ -134,26 +135,6 @@ class FlowSolver::Implementation {
     add(space_of(field).scalar(), -1, expected, difference);
   }
 
-  double step_for_cfl(double cfl) {
-    // Viscous time across a mean element, a tenth of it per unit of CFL number.
-    const double element_size =
-        std::pow(space.volume / static_cast<double>(space.global_elements), 1.0 / space.dimension());
-    const double crossing = 0.1 * cfl * element_size * element_size;
-    // Conduction may be far faster, but what it does at time t takes about that long.
-    const double conductive_step = std::max(crossing / state.diffusivity, 0.025 * cfl * state.time);
-    const double limit = std::min({crossing / state.viscosity, conductive_step, 0.25 * cfl / state.buoyancy_rate});
-    // The root of (rate + growth step) step = cfl.
-    const double rate = state.cfl_rate;
-    double step = std::min(limit, 2 * cfl / (rate + std::sqrt(rate * rate + 4 * cfl * state.cfl_growth)));
-    if (state.steps > 0 && rate > 0) return step;
-    for (int attempt = 0; attempt < 100; ++attempt) {
-      const double excess = foreseen_cfl(step) / cfl;
-      if (!(excess > 1.02)) break;
-      step /= std::min(excess, std::max(2.0, std::min(10.0, std::sqrt(excess))));
-    }
-    return step;
-  }
-
   StepReport advance(double step) {
     if (!(step > 0) || !std::isfinite(step))
       throw InputError(fmt::format("a time step must be positive, not {}", step));
@@ -179,7 +160,7 @@ class FlowSolver::Implementation {
     if (!(state.speed <= blown_up_speed_ratio * state.plausible_speed)) {
       fail(fmt::format("the speed reached {:.3g}", state.speed));
     }
-    if (settings.watch_steadiness) report.unsteadiness = unsteadiness();
+    if (settings.watch_steadiness) report.unsteadiness = unsteadiness(space, stepper, state);
     return report;
   }
 
@@ -243,27 +224,6 @@ class FlowSolver::Implementation {
     }
   }
 
-  double unsteadiness() {
-    // The first steps have had no time to show a slow change.
-    constexpr int least_steps = 10;
-    double largest = 0;
-    const auto watch = [&](const Space& where, int components, Transported& field) {
-      const Shape shape = where.layout.shape(components);
-      double* difference = stepper.work.pool.data();
-      field.history.combine(shape, {1}, difference, field.mean);
-      // Round-off stirs even a uniform field.
-      const double size = std::sqrt(mean_square(where, components, difference)) + 1e-6 * std::abs(field.mean);
-      field.largest_size = std::max(field.largest_size, size);
-      field.history.combine(shape, {1, -1}, difference);
-      const double rate = std::sqrt(mean_square(where, components, difference)) / field.history.steps[0];
-      if (rate > 0) largest = std::max(largest, state.time * rate / field.largest_size);
-    };
-    watch(space, space.dimension(), state.velocity);
-    for (std::size_t k = 0; k < state.scalars.size(); ++k)
-      watch(stepper.scalars.equations[k].space, 1, state.scalars[k]);
-    return state.steps < least_steps ? std::max(largest, 1.0) : largest;
-  }
-
   template <class Error>
   void check_boundary_velocity(double time) {
     fill(space.vector(), 0.0, scratch());
@@ -288,19 +248,6 @@ class FlowSolver::Implementation {
     require_finite<Error>("the force", time, space.dimension(), scratch());
     stepper.boundaries.impose_pressure(time, scratch());
     require_finite<Error>("an outflow pressure", time, 1, scratch());
-  }
-
-  // The CFL number at the end of a step from rest or from the start, judged from the force and the boundaries alone.
-  double foreseen_cfl(double step) {
-    const double time = state.time + step;
-    double* trial = stepper.work.second.data();
-    assign(space.vector(), 1, velocity(), trial);
-    stepper.force.add_to(time, step, stepper.scalars.temperature(state), trial);
-    stepper.boundaries.impose_velocity(time, trial);
-    const double pushed =
-        step * stepper.boundaries.pressure_range(time) / std::pow(space.volume, 1.0 / space.dimension());
-    add_constant(space.vector(), pushed, trial);
-    return step * cfl_rate(space, trial, scratch());
   }
 
   template <class Error>
@@ -342,7 +289,9 @@ FlowSolver::~FlowSolver() = default;
 double FlowSolver::time() const { return implementation_->state.time; }
 std::int64_t FlowSolver::steps() const { return implementation_->state.steps; }
 double FlowSolver::last_step() const { return implementation_->state.velocity.history.steps[0]; }
-double FlowSolver::step_for_cfl(double cfl) const { return implementation_->step_for_cfl(cfl); }
+double FlowSolver::step_for_cfl(double cfl) const {
+  return sem::step_for_cfl(implementation_->space, implementation_->stepper, implementation_->state, cfl);
+}
 StepReport FlowSolver::advance(double step) { return implementation_->advance(step); }
 
 void FlowSolver::settle_scalars() { implementation_->settle_scalars(); }

@@ -21,6 +21,17 @@ double tightening(std::int64_t steps, double guess_error, double cfl) {
   return std::clamp(10 * std::cbrt(guess_error), 0.05, 1.0);
 }
 
+// Where the viscosity varies steeply, its explicit terms are as stiff as the implicit one, and extrapolating them would
+// be unstable. They then lag towards the last velocity.
+std::vector<double> tempered(const TimeScheme& scheme, double stiffness) {
+  constexpr double stable_number = 0.5;
+  std::vector<double> weights = scheme.viscous_extrapolation;
+  const double share = std::min(1.0, stable_number / (stiffness * scheme.step));
+  for (double& weight : weights) weight *= share;
+  weights[0] += 1 - share;
+  return weights;
+}
+
 // Of the nodes where they lie closest.
 double inverse_spacing_squared(const Space& space) {
   const float* stiffness = space.stiffness_diagonal.data();
@@ -228,7 +239,8 @@ void FlowStepper::take_step(FlowState& state, double step, int order, StepReport
     } else {
       advect<double>(state, scheme, subcycled);
     }
-    if (needs_viscous_velocity) velocity.combine(space_.vector(), scheme.viscous_extrapolation, work.second.data());
+    if (needs_viscous_velocity)
+      velocity.combine(space_.vector(), tempered(scheme, viscosity.stiffness()), work.second.data());
     velocity.push(space_.vector(), scheme.guess, step);
   }
   state.time += step;
@@ -296,6 +308,7 @@ void FlowStepper::start(FlowState& state, double step, StepReport& report) {
     history->known = 2;
   }
   state.time = time + step;
+  refresh(state);
 }
 
 StepReport FlowStepper::advance(FlowState& state, double step) {

@@ -45,6 +45,17 @@ void add_coefficient(Shape shape, Coefficient molecular, const double* eddy, dou
       "plenum::sem::total_viscosity", shape, KOKKOS_LAMBDA(At at) { total[at.i] = molecular[at.i] + eddy[at.i]; });
 }
 
+double find_stiffness(const Space& space, const double* viscosity, double* slope) {
+  apply(kernels::Derivative<double>{space.elements<double>(), DerivativeKind::gradient, viscosity, slope},
+        space.layout.all());
+  const double* mass = space.mass.data();
+  return space.comm.max(max_each(
+      "plenum::sem::viscous_stiffness", space.vector(), KOKKOS_LAMBDA(At at) {
+        const double along_axis = slope[at.i] / (mass[at.point] > 0 ? mass[at.point] : HUGE_VAL);
+        return along_axis * along_axis / viscosity[at.point];
+      }));
+}
+
 // With no divergence, component i of the force is the sum over j of du_j/dx_i d(viscosity)/dx_j.
 void contract(const Space& space, const double* gradient, const double* slope, double* force) {
   const int dimension = space.dimension();
@@ -76,13 +87,13 @@ Coefficient Viscosity::coefficient() const {
   return has_eddies_ ? Coefficient{1, total_.data()} : molecular_.coefficient();
 }
 
-double Viscosity::largest() const {
+double Viscosity::extreme(double sign) const {
   const Coefficient viscosity = coefficient();
   if (uniform()) return viscosity.constant;
   const float* shares = space_.gather_scatter.shares();
-  return space_.comm.max(max_each(
-      "plenum::sem::largest_viscosity", space_.scalar(),
-      KOKKOS_LAMBDA(At at) { return shares[at.i] > 0 ? viscosity.field[at.i] : 0; }));
+  return sign * space_.comm.max(max_each(
+                    "plenum::sem::extreme_viscosity", space_.scalar(),
+                    KOKKOS_LAMBDA(At at) { return shares[at.i] > 0 ? sign * viscosity.field[at.i] : -HUGE_VAL; }));
 }
 
 void Viscosity::find_eddies(const double* velocity, const FlowWork& work) {
@@ -99,6 +110,9 @@ void Viscosity::find_eddies(const double* velocity, const FlowWork& work) {
 
 void Viscosity::update(double time, const double* temperature, const FlowWork& work) {
   molecular_.update(time, temperature, work.tail());
+  if (const double* field = molecular_.coefficient().field;
+      field != nullptr && (stiffness_ == 0 || !molecular_.steady()))
+    stiffness_ = find_stiffness(space_, field, work.first.data());
   if (has_eddies_) add_coefficient(space_.scalar(), molecular_.coefficient(), eddy_.data(), total_.data());
 }
 

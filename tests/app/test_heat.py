@@ -51,6 +51,13 @@ def test_heated_cavity_has_the_published_nusselt_number(rayleigh, nusselt):
     assert summary["monitors"]["nusselt"] == pytest.approx(nusselt, rel=0.005)
 
 
+def test_cavity_is_stable_when_the_viscosity_varies_a_thousandfold():
+    changes = ["parameters.Ra=1e5", "mesh.box.elements=[6, 6]", "fluid.viscosity=sqrt(Pr/Ra)*exp(3.5 - 7*T)"]
+    monitors = monitors_of("heated_cavity", *changes, "time.end=50")
+    assert monitors["max_speed"] < 1  # the speed of free fall
+    assert abs(monitors["heat_balance_relative"]) < 0.01
+
+
 def test_pipe_with_uniform_flux_has_a_nusselt_number_of_48_11():
     monitors = monitors_of("heated_pipe")
     assert monitors["nusselt"] == pytest.approx(48 / 11, rel=1e-6)
