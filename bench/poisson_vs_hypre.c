@@ -1,7 +1,8 @@
 /* Usage: poisson_vs_hypre CELLS ALPHA...
- * Times the pressure problem of a closed cube, with tanh stretching along all three axes and a random source, in
- * Plenum and in hypre's PFMG and BoomerAMG. hypre gets the symmetric form, whose rows are scaled by the cell volumes,
- * and stops at a relative residual of 1e-8 in it. That residual is measured here in the same way for all. */
+ * Times the pressure problem of a cube, with tanh stretching along all three axes and a random source, in Plenum and
+ * in hypre's PFMG and BoomerAMG. The top is open, since hypre's CG often breaks down on the singular closed cube.
+ * hypre gets the symmetric form, whose rows are scaled by the cell volumes, and stops at a relative residual of 1e-8 in
+ * it. That residual is measured here in the same way for all. */
 #include <HYPRE_parcsr_ls.h>
 #include <HYPRE_sstruct_ls.h>
 #include <HYPRE_struct_ls.h>
@@ -11,7 +12,7 @@
 #include <stdlib.h>
 
 #define WORLD MPI_COMM_WORLD
-enum { points = 7, most_iterations = 2000 };
+enum { points = 7, most_iterations = 400 };
 static const double tolerance = 1e-8;
 
 typedef struct {
@@ -56,7 +57,6 @@ static System make_system(int n, const double* faces, const plenum_poisson_penci
   s.rows = calloc(points * s.cells, sizeof(double));
   s.volumes = calloc(s.cells, sizeof(double));
   s.b = calloc(s.cells, sizeof(double));
-  double sum = 0;
   srand(1 + s.rank);
   for (size_t c = 0; c < s.cells; ++c) {
     const int at[3] = {c % n, s.lower[1] + c / n % own->count[1], s.lower[2] + c / n / own->count[1]};
@@ -64,16 +64,15 @@ static System make_system(int n, const double* faces, const plenum_poisson_penci
     for (int a = 0; a < 3; ++a) s.volumes[c] *= faces[at[a] + 1] - faces[at[a]];
     for (int k = 1; k < points; ++k) {
       const int i = at[(k - 1) / 2], next = k % 2 == 1 ? i - 1 : i + 1;
-      if (next < 0 || next == n) continue;
       const double width = faces[i + 1] - faces[i];
+      if (next == n && k == points - 1) s.rows[points * c] += s.volumes[c] / width * 2 / width;
+      if (next < 0 || next == n) continue;
       const double link = s.volumes[c] / width * 2 / (width + faces[next + 1] - faces[next]);
       s.rows[points * c + k] = -link;
       s.rows[points * c] += link;
     }
-    sum += s.b[c] = s.volumes[c] * (2.0 * rand() / RAND_MAX - 1);
+    s.b[c] = s.volumes[c] * (2.0 * rand() / RAND_MAX - 1);
   }
-  MPI_Allreduce(MPI_IN_PLACE, &sum, 1, MPI_DOUBLE, MPI_SUM, WORLD);
-  for (size_t c = 0; c < s.cells; ++c) s.b[c] -= sum * s.volumes[c];
   return s;
 }
 
@@ -118,7 +117,8 @@ static void destroy_copy(const Copy* c) {
 }
 
 /* Relaxation 1 is weighted Jacobi; 2 is red-black Gauss-Seidel, with seven-point coarse operators. */
-static Timing run_pfmg(const Copy* c, int relaxation, int sweeps, int under_cg) {
+static Timing run_pfmg(const Copy* c, int relaxation, int under_cg) {
+  const int sweeps = relaxation == 1 ? 1 : 2;
   Timing t;
   HYPRE_StructSolver pfmg, cg;
   HYPRE_StructPFMGCreate(WORLD, &pfmg);
@@ -152,7 +152,6 @@ static Timing run_boomeramg(const Copy* c, int aggressive_levels) {
   HYPRE_BoomerAMGCreate(&amg);
   HYPRE_BoomerAMGSetCoarsenType(amg, 10); /* HMIS */
   HYPRE_BoomerAMGSetAggNumLevels(amg, aggressive_levels);
-  HYPRE_BoomerAMGSetCycleRelaxType(amg, 8, 3); /* the coarsest matrix is singular, so it is only smoothed */
   HYPRE_BoomerAMGSetMaxIter(amg, 1);
   HYPRE_BoomerAMGSetTol(amg, 0);
   HYPRE_ParCSRPCGCreate(WORLD, &cg);
@@ -197,7 +196,7 @@ static void compare(int n, double alpha) {
   plenum_poisson_solver* solver;
   plenum_poisson_pencil own;
   const double start = now();
-  check(plenum_poisson_create(&solver, (int[]){n, n, n}, faces, faces, faces, "NN,NN,NN", NULL, NULL));
+  check(plenum_poisson_create(&solver, (int[]){n, n, n}, faces, faces, faces, "NN,NN,ND", NULL, NULL));
   Timing direct = {now() - start, INFINITY, 1};
   check(plenum_poisson_get_pencil(solver, &own));
   System s = make_system(n, faces, &own);
@@ -215,7 +214,7 @@ static void compare(int n, double alpha) {
                          "CG + BoomerAMG, aggressive"};
   for (int method = 0; method < 5; ++method) {
     const Copy c = make_copy(&s, method < 3 ? HYPRE_STRUCT : HYPRE_PARCSR);
-    const Timing t = method < 3 ? run_pfmg(&c, method < 2 ? 2 : 1, 1, method > 0) : run_boomeramg(&c, method - 3);
+    const Timing t = method < 3 ? run_pfmg(&c, method < 2 ? 2 : 1, method > 0) : run_boomeramg(&c, method - 3);
     HYPRE_SStructVectorGather(c.vectors[1]);
     HYPRE_SStructVectorGetBoxValues(c.vectors[1], 0, s.lower, s.upper, 0, x);
     destroy_copy(&c);

@@ -15,7 +15,10 @@ struct Strided {
   std::int64_t stride_y = 0;
   std::int64_t stride_z = 0;
 
-  operator Strided<const T>() const { return {data, stride_y, stride_z}; }
+  template <class Const, class = std::enable_if_t<std::is_same_v<Const, const T>>>
+  operator Strided<Const>() const {
+    return {data, stride_y, stride_z};
+  }
 };
 using Field = Strided<double>;
 using ConstField = Strided<const double>;
@@ -53,7 +56,8 @@ struct Report {
 };
 
 /// With no Dirichlet side and no shift the problem is singular: the source's volume mean is subtracted, and the
-/// solution has zero mean. The constructor and the solves are collective, and throw on all ranks or none.
+/// solution has zero mean. The constructor and the solves are collective, take the same numbers on every rank, and
+/// throw on all ranks or none.
 class Solver {
  public:
   Solver(const Communicator& comm, const Problem& problem, const Settings& settings = {});

@@ -28,6 +28,7 @@ program from_fortran
     wrong = wrong + count(.not. abs(p(i, 1:own%count(2), 1:own%count(3)) - wave(i)) < 1e-13_c_double)
   end do
   print '(a, ": ", i0, " wrong values")', plenum_poisson_plan(solver), wrong
+  deallocate (p)
   call check(plenum_poisson_destroy(solver))
   call check(plenum_poisson_finalize())
   if (wrong /= 0) error stop 1

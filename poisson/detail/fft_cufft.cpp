@@ -1,4 +1,5 @@
-// cuFFT works on the default stream, as Kokkos's default instance does, so the two keep their order.
+// cuFFT works on the default stream, which keeps its order with the kernels of Kokkos's default instance.
+#if __has_include(<cufft.h>)  // the linter also reads this file where there is no CUDA
 #include <cufft.h>
 #include <fmt/core.h>
 
@@ -46,3 +47,4 @@ template Fft<double> plan_fft(int, int);
 template Fft<float> plan_fft(int, int);
 
 }  // namespace plenum::poisson::detail
+#endif

@@ -32,6 +32,9 @@ struct Strip {
   int lines;
   std::int64_t along;
   std::int64_t across;
+
+  /// How many of the lines can be moved a register at a time.
+  [[nodiscard]] int in_whole_registers() const { return across == 1 ? lines - lines % vector_lanes<double> : 0; }
 };
 
 template <class V, class T>
@@ -94,15 +97,13 @@ template <class T>
 void gather(const Strip strip, T* tile) {
   constexpr int lanes = tile_lanes<T>;
   if (strip.along != 1 || strip.length < square) {
-    for (int i = 0; i < strip.length; ++i) {
+    const int whole = strip.in_whole_registers();
+    for (int i = 0; i < strip.length; ++i, tile += lanes) {
       const double* from = strip.data + i * strip.along;
-      if (strip.across == 1) {
-#pragma omp simd
-        for (int l = 0; l < lanes; ++l) tile[i * lanes + l] = l < strip.lines ? static_cast<T>(from[l]) : 0;
-      } else {
-        for (int l = 0; l < lanes; ++l)
-          tile[i * lanes + l] = l < strip.lines ? static_cast<T>(from[l * strip.across]) : 0;
+      for (int l = 0; l < lanes; l += square) {
+        store(tile + l, l < whole ? __builtin_convertvector(load<Vector<double>>(from + l), Narrow<T>) : Narrow<T>{});
       }
+      for (int l = whole; l < strip.lines; ++l) tile[l] = static_cast<T>(from[l * strip.across]);
     }
     return;
   }
@@ -126,16 +127,12 @@ template <class T>
 void scatter(const T* tile, const Strip strip) {
   constexpr int lanes = tile_lanes<T>;
   if (strip.along != 1 || strip.length < square) {
-    for (int i = 0; i < strip.length; ++i) {
+    const int whole = strip.in_whole_registers();
+    for (int i = 0; i < strip.length; ++i, tile += lanes) {
       double* to = strip.data + i * strip.along;
-      if (strip.across == 1) {
-#pragma omp simd
-        for (int l = 0; l < lanes; ++l) {
-          if (l < strip.lines) to[l] = tile[i * lanes + l];
-        }
-      } else {
-        for (int l = 0; l < strip.lines; ++l) to[l * strip.across] = tile[i * lanes + l];
-      }
+      for (int l = 0; l < whole; l += square)
+        store(to + l, __builtin_convertvector(load<Narrow<T>>(tile + l), Vector<double>));
+      for (int l = whole; l < strip.lines; ++l) to[l * strip.across] = tile[l];
     }
     return;
   }

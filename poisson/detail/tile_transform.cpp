@@ -100,9 +100,9 @@ void mix_rows(const std::vector<MixRow>& rows, Rows<T> in, Rows<T> out, Upcoming
   T* to = out.data;
   for (const MixRow& given : rows) {
     const MixRow row = given;
-    ahead.step();
 #pragma GCC unroll 2
     for (int l = 0; l < tile_lanes<T>; l += vector_lanes<T>) {
+      ahead.step();
       const auto a = load<Vector<T>>(in[row.from[0]] + l);
       const auto b = load<Vector<T>>(in[row.from[1]] + l);
       Vector<T> sum = a * static_cast<T>(row.real[0]) + b * static_cast<T>(row.real[1]);
