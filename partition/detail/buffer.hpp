@@ -21,7 +21,7 @@ struct Uninitialised {
 
   T* allocate(std::size_t count) {
     T* data = std::allocator<T>().allocate(count);
-    prefer_large_pages(data, count * sizeof(T));
+    prefer_large_pages(data, count * sizeof(T));  // NOLINT(bugprone-sizeof-expression): T may be a pointer
     return data;
   }
   void deallocate(T* data, std::size_t count) { std::allocator<T>().deallocate(data, count); }
