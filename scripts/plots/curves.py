@@ -31,7 +31,11 @@ def curve_panel(run: Run, table: Table, group: Group, axes: Axes) -> None:
         is_present_value = f"{column}_mean" in table
         if interval_of(column) in table and not is_present_value:
             interval = table[interval_of(column)][rows]
-            axes.fill_between(at, values - interval, values + interval, color=line.get_color(), alpha=0.25, linewidth=0)
+            # Between two walls, y+ rises and falls again.
+            turn = int(np.argmax(at))
+            for half in (slice(turn + 1), slice(turn, None)):
+                low, high = (values - interval)[half], (values + interval)[half]
+                axes.fill_between(at[half], low, high, color=line.get_color(), alpha=0.25, linewidth=0)
     if is_logarithmic:
         axes.set_xscale("log")
         axes.tick_params(which="minor", labelbottom=False)

@@ -65,6 +65,8 @@ def sheets_figure(run: Run, title: str, sheets: list[Sheet]) -> Figure:
             axes.set_box_aspect(1 / aspects[column])
             axes.set_title(sheet.title if number < across else "")
             axes.set_xlabel(sheet.labels[0] if number + across >= len(names) else "")
+            if number % across > 0:
+                axes.set_ylabel("")
         bar = axes.inset_axes((1 + 0.12 / (height * aspects[-1]), 0, 0.13 / (height * aspects[-1]), 1))
         figure.colorbar(ScalarMappable(**scale), cax=bar, label=literal(name))
     return figure

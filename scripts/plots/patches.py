@@ -46,8 +46,19 @@ def triangles_of_quads(quads: Array) -> Array:
     return np.stack([a, b, c, a, c, d], axis=3).reshape(-1, 3, quads.shape[-1])
 
 
+def tetrahedra_of(corners: dict[tuple[int, ...], Array]) -> Array:
+    """Four to a face, round its middle, so that warped cells leave no cracks however their neighbours are turned."""
+    centre = np.mean(list(corners.values()), axis=0)
+    tetrahedra = []
+    for axis, side in itertools.product(range(3), (0, 1)):
+        a, b, d, c = (corner for offset, corner in corners.items() if offset[axis] == side)
+        middle = (a + b + c + d) / 4
+        tetrahedra += [np.stack([*edge, middle, centre], axis=1) for edge in ((a, b), (b, c), (c, d), (d, a))]
+    return np.concatenate(tetrahedra)
+
+
 def triangles_on_plane(hexes: Array, axis: int, level: float) -> Array:
-    """Where component `axis` has this level. Each cell between the points is cut as six tetrahedra."""
+    """Where component `axis` has this level. Each cell between the points is cut as tetrahedra."""
     size = hexes.shape[1] - 1
     corners = {
         offset: hexes[(slice(None), *(slice(start, start + size) for start in offset))]
@@ -55,10 +66,7 @@ def triangles_on_plane(hexes: Array, axis: int, level: float) -> Array:
     }
     below = sum((corner[..., axis] < level).astype(int) for corner in corners.values())
     cut = {offset: corner[(below > 0) & (below < 8)] for offset, corner in corners.items()}
-    paths = [
-        [tuple(int(a in order[:k]) for a in range(3)) for k in range(4)] for order in itertools.permutations(range(3))
-    ]
-    tetrahedra = np.concatenate([np.stack([cut[offset] for offset in path], axis=1) for path in paths])
+    tetrahedra = tetrahedra_of(cut)
     tetrahedra = np.take_along_axis(tetrahedra, np.argsort(tetrahedra[..., axis], axis=1)[..., None], axis=1)
     count_below = (tetrahedra[..., axis] < level).sum(axis=1)
     # By the number of corners below the plane, the edges on which a triangle has its corners.

@@ -88,7 +88,8 @@ def elements_on(fields: Fields, plane: Plane) -> list[Array]:
     parts = []
     for first, points in point_chunks(fields):
         levels = points[..., plane.axis].reshape(len(points), -1)
-        met = (levels.min(axis=1) <= plane.level) & (levels.max(axis=1) >= plane.level)
+        bulge = 0.5 * np.ptp(levels, axis=1) / fields.nodes_per_axis**2
+        met = (levels.min(axis=1) - bulge <= plane.level) & (levels.max(axis=1) + bulge >= plane.level)
         if met.any():
             arrays = [fields.patches(fields.values[name], first, ELEMENTS_AT_ONCE) for name in shown_fields(fields)]
             parts.append([array[met] for array in (points, *arrays)])

@@ -14,6 +14,7 @@ from .results import Array, Run
 STYLE: dict[Any, Any] = {
     "figure.dpi": 110,
     "savefig.bbox": "tight",
+    "figure.constrained_layout.w_pad": 0.08,
     "font.size": 9,
     "axes.titlesize": 10,
     "axes.spines.top": False,

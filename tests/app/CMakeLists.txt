@@ -14,12 +14,11 @@ if(PLENUM_HDF5)
   list(APPEND names mesh_picture poisson)
 endif()
 list(APPEND names bundle cartesian)
-list(APPEND names monitors)
 list(APPEND names gmsh mesh_writing)
 
 set(long_names full_runs heat kills monitors paraview)
 if(PLENUM_HDF5)
-  list(APPEND names initial_file kills paraview restart)
+  list(APPEND names initial_file kills monitors paraview restart)
 endif()
 
 foreach(name IN LISTS names)
