@@ -19,11 +19,11 @@ class Transforms {
  private:
   struct Tiled {
     int axis;
-    std::unique_ptr<TileTransform> transform;
+    std::shared_ptr<const TileTransform> transform;
   };
   struct Batched {
     int axis;
-    std::unique_ptr<BatchTransform> transform;
+    std::shared_ptr<const BatchTransform> transform;
   };
 
   void apply_tiled(Direction direction, const Block& block) const;
