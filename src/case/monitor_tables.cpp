@@ -33,6 +33,7 @@ const std::vector<std::pair<std::string, Keys>> monitor_keys{
 
 MonitorType type_of(const Node& table) {
   Keys types;
+  types.reserve(monitor_keys.size());
   for (const auto& [type, keys] : monitor_keys) types.push_back(type);
   if (const Node* node = table.find("type")) return static_cast<MonitorType>(node->as_choice(types));
   const auto found = std::find(types.begin(), types.end(), expression::lower_case(table.key));

@@ -24,6 +24,7 @@ std::vector<Variable> variables_on(Ground ground, const physics::FlowSettings& f
 
 std::vector<Variable> solved_variables(const physics::FlowSettings& flow, int dimension) {
   std::vector<Variable> variables;
+  variables.reserve(dimension + 1 + flow.scalars.size());
   for (int a = 0; a < dimension; ++a) variables.push_back({{"uvw"[a]}, {Quantity::velocity, a}});
   variables.push_back({"p", {Quantity::pressure}});
   for (int k = 0; k < static_cast<int>(flow.scalars.size()); ++k)
@@ -36,6 +37,7 @@ Formula::Formula(const std::string& text, const expression::Parameters& paramete
   using expression::Opcode;
   const std::vector<Variable> variables = variables_on(ground, flow);
   std::vector<std::string> names;
+  names.reserve(variables.size());
   for (const Variable& variable : variables) names.push_back(variable.name);
   std::vector<expression::Instruction> instructions = expression::compile(text, parameters, names).instructions;
   for (expression::Instruction& instruction : instructions) {

@@ -163,6 +163,7 @@ std::optional<Quantity> Moments::square_of(const std::array<int, 2>& pair) const
 
 std::vector<Statistic> Moments::statistics() const {
   std::vector<Statistic> list;
+  list.reserve(size() + channels());
   for (int k = 0; k < size(); ++k) list.push_back({variables[k].name, Statistic::mean, k, k, k});
   for (int k = 0; k < size(); ++k) list.push_back({variables[k].name + "_ci", Statistic::confidence, k, k, k});
   int channel = size();
