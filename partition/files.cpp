@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <limits>
 #include <plenum/core/errors.hpp>
+#include <plenum/core/files.hpp>
 #include <plenum/partition/detail/check.hpp>
 #include <plenum/partition/files.hpp>
 #include <plenum/sparse/detail/market_line.hpp>
 #include <plenum/sparse/detail/text_file.hpp>
-#include <plenum/sparse/matrix_market.hpp>
 
 namespace plenum::partition {
 namespace {
@@ -149,10 +149,10 @@ Graph read_metis_graph(const Communicator& comm, const fs::path& path) {
 }
 
 void write_parts(const Communicator& comm, const fs::path& path, const std::vector<int>& part_of) {
-  sparse::check_output(comm, path, {});
+  check_output(comm, path, {});
   std::string text;
   for (const int part : part_of) text.append(std::to_string(part)) += '\n';
-  sparse::write_in_turn(comm, path, text);
+  write_in_turn(comm, path, text);
 }
 
 }  // namespace plenum::partition

@@ -1,4 +1,5 @@
 #include <plenum/core/errors.hpp>
+#include <plenum/core/files.hpp>
 #include <plenum/core/timers.hpp>
 #include <plenum/expression/spelling.hpp>
 #include <plenum/mesh/build.hpp>
@@ -7,7 +8,6 @@
 #include <plenum/mesh/detail/stars.hpp>
 #include <plenum/mesh/partition_file.hpp>
 #include <plenum/partition/files.hpp>
-#include <plenum/sparse/matrix_market.hpp>
 
 namespace plenum::mesh {
 namespace {
@@ -68,7 +68,7 @@ PartitionedFile partition_file(const Communicator& comm, const fs::path& input, 
   if (extension_of(output) == ".ma2" && extension_of(input) != ".re2") {
     throw InputError(fmt::format("a .ma2 map belongs to a .re2 mesh, which {} is not", input.string()));
   }
-  sparse::check_output(comm, output, {input});
+  check_output(comm, output, {input});
   return format_of(input) ? divide_mesh(comm, input, output, settings) : divide_graph(comm, input, output, settings);
 }
 

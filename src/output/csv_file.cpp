@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <fstream>
+#include <plenum/core/errors.hpp>
 #include <plenum/output/csv_file.hpp>
 #include <sstream>
 
@@ -32,6 +33,10 @@ void CsvFile::open() {
     std::ifstream earlier(path_, std::ios::binary);
     std::int64_t bytes = 0;
     if (rows_ > 0 && read_whole_line(earlier, header)) bytes = earlier.tellg();
+    if (bytes > 0 && header.find_first_of("; \t\"=") != std::string::npos) {
+      throw InputError(fmt::format(
+          "{} has been saved in another form, so rows cannot be added; move it out of the folder", path_.string()));
+    }
     for (std::string line; bytes > 0 && kept < rows_ && read_whole_line(earlier, line);) {
       if (without_return(line).empty()) continue;
       bytes = earlier.tellg();
@@ -63,7 +68,7 @@ void CsvFile::add_columns(const std::vector<NamedValue>& row) {
     std::ifstream earlier(path_, std::ios::binary);
     std::string line;
     for (read_whole_line(earlier, line); read_whole_line(earlier, line);) {
-      if (!without_return(line).empty()) file_->write(without_return(line) + padding + "\n");
+      if (!without_return(line).empty()) file_->write(fmt::format("{}{}\n", without_return(line), padding));
     }
     if (rows_ > 0) file_->sync();
   });

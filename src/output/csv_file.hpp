@@ -16,7 +16,8 @@ class CsvFile {
  public:
   CsvFile(Communicator comm, std::filesystem::path path) : comm_(std::move(comm)), path_(std::move(path)) {}
 
-  /// Goes on from the first `rows` of an earlier table, instead of replacing it.
+  /// Goes on from the first `rows` of an earlier table, instead of replacing it. One that a spreadsheet has
+  /// saved with other separators is an InputError, and stays as it is.
   void keep(std::int64_t rows) { rows_ = rows; }
   [[nodiscard]] std::int64_t rows() const { return rows_; }
 

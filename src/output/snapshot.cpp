@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <limits>
+#include <optional>
 #include <plenum/core/files.hpp>
 #include <plenum/output/checksum.hpp>
 #include <plenum/output/grid_identity.hpp>
@@ -103,20 +104,74 @@ class PatchLayout {
   Box patches_;
 };
 
+/// VTK's reader cannot take values on the cells of a flat rectilinear grid, so those are also listed as quads or lines.
+class FlatCells {
+ public:
+  FlatCells(const Communicator& comm, const RectilinearGrid& grid) : grid_(grid) {
+    GlobalIndex points = 1;
+    for (const std::vector<double>& faces : grid.faces) {
+      points *= static_cast<GlobalIndex>(faces.size());
+      if (row_ == 1) row_ = points;
+    }
+    corners_ = points > row_ ? 4 : 2;
+    points_ = even_share(comm, points);
+    cells_ = even_share(comm, static_cast<GlobalIndex>(Box{{}, {}, grid.cells.shape}.size()));
+  }
+
+  void write(Hdf5File& file) const {
+    std::vector<double> points;
+    for (GlobalIndex k = 0; k < points_.count[0]; ++k) {
+      std::size_t rest = points_.start[0] + k;
+      for (const std::vector<double>& faces : grid_.faces) {
+        points.push_back(faces[rest % faces.size()]);
+        rest /= faces.size();
+      }
+    }
+    file.write("grid/flat_points", widened(points_, 3), points.data());
+    std::vector<GlobalIndex> cells;
+    for (GlobalIndex cell = cells_.start[0]; cell < cells_.start[0] + cells_.count[0]; ++cell) {
+      const GlobalIndex first = cell + cell / (row_ - 1);
+      const GlobalIndex corners[] = {first, first + 1, first + row_ + 1, first + row_};
+      cells.insert(cells.end(), corners, corners + corners_);
+    }
+    file.write("grid/flat_cells", widened(cells_, corners_), cells.data());
+  }
+
+  [[nodiscard]] std::string describe(const std::string& file) const {
+    return xdmf::unstructured({file + ":/grid/flat_points", widened(points_, 3).shape},
+                              {file + ":/grid/flat_cells", widened(cells_, corners_).shape, true});
+  }
+
+ private:
+  const RectilinearGrid& grid_;
+  /// Points along the first axis that is not flat.
+  GlobalIndex row_ = 1;
+  int corners_ = 4;
+  Box points_;
+  Box cells_;
+};
+
 class RectilinearLayout {
  public:
-  RectilinearLayout(const Communicator& comm, const RectilinearGrid& grid) : grid_(grid), is_first_(comm.rank() == 0) {}
+  RectilinearLayout(const Communicator& comm, const RectilinearGrid& grid) : grid_(grid), is_first_(comm.rank() == 0) {
+    for (int axis = 0; axis < 3; ++axis) {
+      if (face_count(axis) == 1) flat_.emplace(comm, grid);
+    }
+  }
 
   static constexpr bool on_cells = true;
   [[nodiscard]] Box values() const { return grid_.cells; }
 
   void write(Hdf5File& file) const {
     for (int axis = 0; axis < 3; ++axis) file.write_list(face_names[axis], grid_.faces[axis]);
+    if (flat_) flat_->write(file);
   }
 
   [[nodiscard]] std::string describe(const std::string& file) const {
+    if (flat_) return flat_->describe(file);
     std::array<xdmf::Array, 3> faces;
-    for (int axis = 0; axis < 3; ++axis) faces[axis] = {file + ":/" + face_names[axis], {face_count(axis)}};
+    for (int axis = 0; axis < 3; ++axis)
+      faces[axis] = {fmt::format("{}:/{}", file, face_names[axis]), {face_count(axis)}};
     return xdmf::rectilinear(faces);
   }
 
@@ -131,6 +186,7 @@ class RectilinearLayout {
 
   const RectilinearGrid& grid_;
   bool is_first_;
+  std::optional<FlatCells> flat_;
 };
 
 template <class Work>

@@ -72,7 +72,6 @@ void Run::set_up() {
   }
   describe();
   start_flow(resumption ? &*resumption : nullptr);
-  observations_.emplace(comm_, study_, *flow_, simulation_->boundary_names(), folder_);
   recorder_.emplace(comm_, study_, *simulation_, *flow_, folder_, *observations_, timers_);
   folder_.claim(keeps_checkpoints_);
   observations_->write_plot_notes();
@@ -105,6 +104,7 @@ void Run::start_flow(const Resumption* resumption) {
   flow_ = &simulation_->start(timers_, resumption != nullptr ? &resumption->archive() : nullptr);
   if (initial) initial->load_into(*flow_);
   if (resumption != nullptr) resumption->restore(*simulation_, *flow_);
+  observations_.emplace(comm_, study_, *flow_, simulation_->boundary_names(), folder_);
 }
 
 void Run::take_up(const Resumption& resumption) {

@@ -18,7 +18,4 @@ std::vector<double> read_vector(const Communicator& comm, const std::filesystem:
 /// until the file is complete. A failure is a ComputationError, and leaves an earlier file as it was.
 void write_vector(const Communicator& comm, const std::filesystem::path& path, const std::vector<double>& values);
 
-using plenum::check_output;
-using plenum::write_in_turn;
-
 }  // namespace plenum::sparse

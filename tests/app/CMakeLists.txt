@@ -16,7 +16,7 @@ endif()
 list(APPEND names bundle cartesian)
 list(APPEND names gmsh mesh_writing)
 
-set(long_names full_runs heat kills monitors paraview)
+set(long_names full_runs heat kills monitors paraview restart)
 if(PLENUM_HDF5)
   list(APPEND names initial_file kills monitors paraview restart)
 endif()

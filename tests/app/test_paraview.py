@@ -8,6 +8,7 @@ import pytest
 from program import CASES, plenum, settings, write_case
 from vtkmodules.util.numpy_support import vtk_to_numpy
 from vtkmodules.vtkCommonExecutionModel import vtkStreamingDemandDrivenPipeline
+from vtkmodules.vtkFiltersCore import vtkCellCenters
 from vtkmodules.vtkFiltersVerdict import vtkCellSizeFilter
 from vtkmodules.vtkIOXdmf2 import vtkXdmfReader
 
@@ -72,3 +73,44 @@ def test_curved_cells_walls_and_means() -> None:
     for volume in (data, mean):
         x, y, _ = on_points(volume, "xyz").T
         np.testing.assert_allclose(on_points(volume, "velocity")[:, 2], 2 - 8 * (x**2 + y**2), atol=1e-4)
+
+
+def test_a_stretched_cartesian_grid_and_its_flat_walls() -> None:
+    text = """
+        mesh.cartesian = { lower = [0, 0, 0], upper = [1, 2, 3], cells = [4, 6, 8], stretch = [0, 2, 0] }
+        fluid = { viscosity = 1, conductivity = 1 }
+        initial.temperature = "x + 10*y + 100*z"
+        boundary.default.type = "wall"
+        time = { steps = 0, step = 0.1 }
+    """
+    plenum("run", write_case(text), ranks=2)
+    for name, shape in [
+        ("fields", (4, 6, 8)),
+        ("wall_xmin", (1, 6, 8)),
+        ("wall_ymax", (4, 1, 8)),
+        ("wall_zmin", (4, 6, 1)),
+    ]:
+        (data,) = read(f"channel.out/{name}.xdmf").values()
+        assert data.GetNumberOfCells() == np.prod(shape)
+        centres = vtkCellCenters()
+        centres.SetInputData(data)
+        centres.Update()
+        # An insulated wall has the temperature of the cell beside it.
+        along = [weight * (count > 1) for weight, count in zip([1, 10, 100], shape, strict=True)]
+        rest = on_points(centres.GetOutput(), "temperature") - on_points(centres.GetOutput(), "xyz") @ along
+        np.testing.assert_allclose(rest, 0 if name == "fields" else rest[0], atol=1e-4)
+        assert on_points(centres.GetOutput(), "velocity" if name == "fields" else "shear").shape == (np.prod(shape), 3)
+
+
+def test_a_cartesian_grid_in_two_dimensions() -> None:
+    text = """
+        mesh.cartesian = { lower = [0, 0], upper = [2, 3], cells = [4, 6] }
+        fluid.viscosity = 1
+        boundary.default.type = "wall"
+        time.steps = 0
+    """
+    plenum("run", write_case(text))
+    for name, measure, count, size in [("fields", "Area", 24, 0.25), ("wall_xmax", "Length", 6, 0.5)]:
+        (data,) = read(f"channel.out/{name}.xdmf").values()
+        assert sizes(data, measure) == pytest.approx([size] * count)
+        assert data.GetCellData().GetArray("pressure").GetNumberOfTuples() == count

@@ -232,3 +232,12 @@ def test_the_first_format_still_opens() -> None:
     for name, expected in last_fields("straight").items():
         np.testing.assert_allclose(last_fields("out")[name], expected, rtol=0, atol=1e-6)
     assert Path("out/fields.xdmf").read_text().count("<Time ") == 2
+
+
+def test_a_table_that_a_spreadsheet_saved_is_left_alone() -> None:
+    report("run", write_case())
+    table = Path("channel.out/monitors.csv")
+    saved = table.read_text().replace(",", ";")
+    table.write_text(saved)
+    assert "saved in another form" in failure("run", "channel.toml", "--resume", *settings("time.steps=5"))
+    assert table.read_text() == saved

@@ -2,9 +2,9 @@
 // other number it sorts the elements by leaf and deals equal shares, the larger ones last.
 #include <numeric>
 #include <plenum/core/errors.hpp>
+#include <plenum/core/files.hpp>
 #include <plenum/mesh/detail/nek_map.hpp>
 #include <plenum/mesh/detail/stars.hpp>
-#include <plenum/sparse/matrix_market.hpp>
 
 namespace plenum::mesh {
 namespace {
@@ -127,7 +127,7 @@ void write_nek_map(const Communicator& comm, const std::filesystem::path& path, 
   send_to_slices(comm, adjacency, record_of, [&](int place, const Record& record) {
     std::memcpy(&bytes[header_bytes + place * record_bytes], record.data(), record_bytes);
   });
-  sparse::write_in_turn(comm, path, bytes);
+  write_in_turn(comm, path, bytes);
 }
 
 }  // namespace plenum::mesh
