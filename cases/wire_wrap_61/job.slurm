@@ -4,7 +4,9 @@
 #SBATCH --ntasks-per-node=64
 #SBATCH --time=24:00:00
 
-# Submit this from the top of the source tree, or set PLENUM and CASE.
+# Submit this from the top of the source tree, or set PLENUM and CASE. Submit it again to go on from where
+# it stopped.
 set -euo pipefail
 export OMP_NUM_THREADS=${SLURM_CPUS_PER_TASK:-1}
-srun "${PLENUM:-build/bin/plenum}" run "${CASE:-cases/wire_wrap_61}"
+srun "${PLENUM:-build/bin/plenum}" run "${CASE:-cases/wire_wrap_61}" --resume \
+  --set "checkpoint.wall_limit_minutes=24*60 - 10"

@@ -5,6 +5,7 @@
 #include <fstream>
 #include <plenum/case/definition.hpp>
 #include <plenum/case/document.hpp>
+#include <plenum/case/power.hpp>
 #include <plenum/case/tables.hpp>
 #include <plenum/core/errors.hpp>
 
@@ -46,7 +47,7 @@ Case parse_case(const std::string& text, const fs::path& path, const std::vector
   Node root = parse_document(text, path.string());
   for (const std::string& assignment : overrides) apply_override(root, assignment);
   root.allow({"parameters", "mesh", "fluid", "initial", "boundary", "time", "checkpoint", "solver", "output", "exact",
-              "monitor", "statistics", "reference", "solid", "scalar", "les"});
+              "monitor", "statistics", "reference", "solid", "scalar", "les", "power"});
 
   Values values(root.find("parameters"));
   Case study;
@@ -63,6 +64,7 @@ Case parse_case(const std::string& text, const fs::path& path, const std::vector
   if (const Node* tables = root.find("scalar")) {
     for (const Node& table : tables->as_table()) read_passive_scalar(table, values, study);
   }
+  if (const Node* table = root.find("power")) study.power = read_power(*table, values, study);
   if (const Node* table = root.find("les")) read_les(*table, values, study);
   if (const Node* table = root.find("initial")) {
     study.initial = read_flow_formulas(*table, values, study, {"perturbation", "file", "from_file"});

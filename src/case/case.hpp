@@ -61,6 +61,17 @@ struct Boundary {
   std::vector<Formula> formulas;
 };
 
+/// [power]
+struct PinPower {
+  std::string place;
+  /// One value for all pins, unless it is listed.
+  std::vector<double> per_pin;
+  bool is_listed = false;
+  expression::Expression shape = 1;
+  /// Those that the shape may use.
+  expression::Parameters parameters;
+};
+
 struct Case {
   std::filesystem::path path;
   /// The file's stem, or its folder's name if the file is called case.toml.
@@ -83,6 +94,7 @@ struct Case {
   std::vector<Formula> constant_vectors;
   /// In the order of the temperature's materials.
   std::vector<Solid> solids;
+  std::optional<PinPower> power;
   TimeSettings time;
   CheckpointSettings checkpoint;
   OutputSettings output;

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <plenum/case/case.hpp>
+#include <plenum/case/power.hpp>
 #include <plenum/core/errors.hpp>
 #include <plenum/expression/spelling.hpp>
 
@@ -156,6 +156,7 @@ sem::FlowSettings fit_to_mesh(const Communicator& comm, const Case& study, const
   sem::FlowSettings flow = flow_settings(study, matches);
   if (flow.has_temperature()) flow.scalars.front().zone_solids = match_solids(comm, study, mesh);
   comm.agree([&] { check_values(study, flow, mesh, matches); });
+  if (study.power) apply_power(comm, *study.power, mesh, flow.scalars.front());
   return flow;
 }
 

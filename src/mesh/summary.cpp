@@ -1,6 +1,6 @@
 #include <plenum/core/quadrature.hpp>
-#include <plenum/mesh/build.hpp>
 #include <plenum/mesh/detail/jacobian.hpp>
+#include <plenum/mesh/integrate.hpp>
 
 namespace plenum::mesh {
 namespace {
@@ -22,12 +22,14 @@ std::vector<double> weights_of(int dimension, int side) {
 /// Sums over one rank's elements, with the quadrature that the solver uses.
 class Surveyor {
  public:
-  explicit Surveyor(const Mesh& mesh)
+  Surveyor(const Mesh& mesh, const expression::Expression& weight)
       : mesh_(mesh),
+        weight_(weight),
         lattice_(nodes_of(mesh)),
         jacobian_(mesh),
         volume_weights_(weights_of(mesh.dimension, lattice_.side)),
-        face_weights_(weights_of(mesh.dimension - 1, lattice_.side)) {
+        face_weights_(weights_of(mesh.dimension - 1, lattice_.side)),
+        node_weights_(lattice_.size(), weight()) {
     summary_.dimension = mesh.dimension;
     summary_.elements = mesh.global_elements;
     for (const std::string& name : mesh.boundary_names) summary_.boundaries.push_back({name});
@@ -38,11 +40,14 @@ class Surveyor {
     jacobian_.evaluate(element);
     const bool fluid = mesh_.regions[element] == Region::fluid;
     const auto nodes = element_nodes(mesh_, element);
+    for (int node = 0, count = weight_.is_constant() ? 0 : lattice_.size(); node < count; ++node) {
+      node_weights_[node] = weight_({nodes[node][0], nodes[node][1], nodes[node][2]});
+    }
     double volume = 0;
     double least = 1;
     for (int node = 0; node < lattice_.size(); ++node) {
       bounds_.include(nodes[node]);
-      volume += volume_weights_[node] * jacobian_.determinants()[node];
+      volume += node_weights_[node] * volume_weights_[node] * jacobian_.determinants()[node];
       least = std::min(least, jacobian_.scaled(node));
     }
     summary_.min_scaled_jacobian = std::min(summary_.min_scaled_jacobian, least);
@@ -93,24 +98,29 @@ class Surveyor {
       const int node = lattice_.on_face(face, at);
       const Vector normal =
           cross(jacobian_.tangent((face / 2 + 1) % 3, node), jacobian_.tangent((face / 2 + 2) % 3, node));
-      sum += face_weights_[at] * norm(normal);
+      sum += node_weights_[node] * face_weights_[at] * norm(normal);
     }
     return sum;
   }
 
   const Mesh& mesh_;
+  const expression::Expression& weight_;
   Lattice lattice_;
   Jacobian jacobian_;
   std::vector<double> volume_weights_;
   std::vector<double> face_weights_;
+  /// Of the element at hand.
+  std::vector<double> node_weights_;
   Bounds bounds_;
   MeshSummary summary_;
 };
 
 }  // namespace
 
-MeshSummary summarise(const Communicator& comm, const Mesh& mesh) {
-  Surveyor surveyor(mesh);
+MeshSummary summarise(const Communicator& comm, const Mesh& mesh) { return integrate(comm, mesh, 1.0); }
+
+MeshSummary integrate(const Communicator& comm, const Mesh& mesh, const expression::Expression& weight) {
+  Surveyor surveyor(mesh, weight);
   for (int element = 0; element < mesh.elements(); ++element) surveyor.add(element);
   return surveyor.combine(comm);
 }

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <plenum/core/errors.hpp>
 #include <plenum/sem/flow_drive.hpp>
 #include <plenum/sem/scalar_equation.hpp>
@@ -15,11 +16,21 @@ template <class PartOf>
 MaterialField by_material(const Space& space, const mesh::Mesh& mesh, const physics::ScalarSettings& settings,
                           const char* what, Range range, const PartOf& part_of) {
   std::vector<MaterialField::Part> parts{part_of(settings.fluid)};
-  for (const Material& solid : settings.solids) parts.push_back(part_of(solid));
+  // Each part is evaluated everywhere, so copies of one, such as the pins of a bundle have, are merged.
+  std::vector<int> part_of_solid;
+  for (const Material& solid : settings.solids) {
+    const MaterialField::Part part = part_of(solid);
+    const auto twin = std::find_if(parts.begin(), parts.end(), [&](const MaterialField::Part& other) {
+      return &other.property.formula.program() == &part.property.formula.program() &&
+             other.property.table == part.property.table && other.scale == part.scale;
+    });
+    part_of_solid.push_back(static_cast<int>(twin - parts.begin()));
+    if (twin == parts.end()) parts.push_back(part);
+  }
   std::vector<int> materials;
   for (const int element : space.selection.elements) {
-    materials.push_back(mesh.regions[element] == mesh::Region::fluid ? 0
-                                                                     : 1 + settings.solid_of_zone(mesh.zones[element]));
+    materials.push_back(
+        mesh.regions[element] == mesh::Region::fluid ? 0 : part_of_solid[settings.solid_of_zone(mesh.zones[element])]);
   }
   return {space, materials, parts, fmt::format("the {} for {}", what, settings.name), range};
 }

@@ -71,7 +71,8 @@ def slice_of_61_pins():
 
 
 def test_the_cluster_case_is_valid():
-    assert report("check", slice_of_61_pins())["elements"] == 241920 // 36
+    coarser = settings("mesh.order=2", "mesh.bundle.resolution=1", "mesh.bundle.elements_along=12")
+    assert report("check", CASES / "wire_wrap_61", *coarser)["elements"] == 10080
 
 
 @pytest.mark.parametrize("pins", [7, 61])
@@ -102,3 +103,77 @@ def test_mesh_info_sets_the_section_beside_the_ideal_one():
 )
 def test_bad_bundles_are_refused(change, words):
     assert words in failure("check", write_case(BARE), *settings(f"mesh.bundle.{change}"))
+
+
+HEATED = """\
+[parameters]
+L = 2
+[mesh]
+order = 3
+[mesh.bundle]
+pins = 7
+rod_diameter = 1
+pitch = 1.25
+length = "L"
+periodic = false
+[fluid]
+viscosity = 1
+conductivity = 1
+[power]
+per_pin = [1, 2, 3, 4, 5, 6, 7]
+shape = "5*(L - z)"
+[boundary.default]
+type = "wall"
+[time]
+steps = 1
+step = 0.01
+[output]
+fields = false
+[monitor.heat_balance]
+"""
+SOLID = ("mesh.bundle.cladding_thickness=0.1", "solid.conductivity=2")
+
+
+@pytest.mark.parametrize(("surface", "solid", "ranks"), [("pin", (), 2), ("bore", SOLID, 1)])
+def test_each_pin_gives_off_its_power_in_the_given_shape(surface, solid, ranks):
+    text = HEATED + "".join(
+        f'[monitor.{name}]\ntype = "surface_integral"\nboundary = "{surface}:3"\nof = "{formula}"\n'
+        for name, formula in (("third", "heat_flux"), ("moment", "z*heat_flux"))
+    )
+    last = report("run", write_case(text), *settings(*solid), ranks=ranks)["monitors"]
+    assert (last["third"], last["moment"], last["heat_balance_conduction"]) == pytest.approx((3, 3 * 2 / 3, 28))
+
+
+def test_power_in_the_fuel_gives_the_textbook_rise_to_its_centre():
+    changes = settings(
+        'mesh.bundle={domain="pin", rod_diameter=1, pitch=1.25, length=2, cladding_thickness=0.1, fuel=true}',
+        "power={per_pin=6}",
+        "solid={cladding={conductivity=4}, fuel={conductivity=0.5}}",
+        "fluid.conductivity=1e4",
+        "fluid.specific_heat=1e9",
+        "mesh.order=4",
+        "time={steps=30, step=0.05}",
+        "monitor.peak_temperature={}",
+    )
+    last = report("run", write_case(HEATED), *changes)["monitors"]
+    assert last["heat_balance_sources"] == pytest.approx(6)
+    assert last["peak_temperature"] == pytest.approx(
+        3 / (4 * np.pi * 0.5) + 3 * np.log(1.25) / (2 * np.pi * 4), rel=1e-3
+    )
+
+
+@pytest.mark.parametrize(
+    ("changes", "words"),
+    [
+        (["power.per_pin=[1, 2]"], "lists 2 powers, but the mesh has 7"),
+        (["power.shape=-z"], "positive integral over 'pin:1'"),
+        (["power.shape=1/z"], "finite"),
+        (["power.shape=t"], "cannot use t"),
+        (["boundary.default.heat_flux=1"], "'pin:1' already has a condition"),
+        ([*SOLID, "mesh.bundle.fuel=true", "solid.heat_source=1"], "'fuel:1' already has a heat_source"),
+        (["fluid={viscosity=1}"], "conductivity"),
+        (["mesh={pipe={}}"], "needs a [mesh.bundle]"),
+    ],
+)
+def test_bad_power_is_refused(changes, words):
+    assert words in failure("check", write_case(HEATED), *settings(*changes))

@@ -10,7 +10,7 @@ from program import CASES, monitors, report, settings
 def test_case_is_valid_and_starts(case: Path) -> None:
     assert f"plenum run cases/{case.name}" in (case / "README.md").read_text()
     if case.name == "wire_wrap_61":
-        return  # It needs a cluster, so test_bundle.py checks a slice of it.
+        return  # It needs a cluster, so test_bundle.py checks a coarser mesh.
     is_grid = "[mesh.cartesian]" in (case / "case.toml").read_text()
     size, coarser = ("cells", ["mesh.cartesian.cells=[12, 10, 10]"]) if is_grid else ("elements", [])
     count = report("check", case / "case.toml", *settings(*coarser))[size]
