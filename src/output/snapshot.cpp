@@ -202,7 +202,7 @@ Hdf5File create(const Communicator& comm, const fs::path& path, const char* form
   return file;
 }
 
-/// Cut across the slowest index.
+/// Cut across the slowest index. None is larger than the last.
 std::vector<Box> slices_of(const Box& box, int count) {
   std::vector<Box> slices(count, box);
   for (int k = 0; k < count; ++k) {
@@ -212,15 +212,17 @@ std::vector<Box> slices_of(const Box& box, int count) {
   return slices;
 }
 
-/// A vector always gets three components, which is what viewers expect. `in_slices` keeps only a third of them at a
-/// time, which matters beside a solver that holds few values per cell.
+/// A vector always gets three components, which is what viewers expect. `in_slices` keeps only half a component's
+/// worth at a time, which matters beside a solver that holds few values per cell.
 template <class Word>
 void write_field(Hdf5File& file, const std::string& name, const Box& box, const physics::NamedField& field,
                  bool in_slices) {
   const std::size_t width = field.components > 1 ? 3 : 1;
+  const std::vector<Box> slices = slices_of(box, in_slices ? 2 * static_cast<int>(width) : 1);
   std::vector<Word> words;
+  words.reserve(slices.back().size());
   std::size_t done = 0;
-  file.write_pieces<Word>(name, slices_of(box, in_slices && width > 1 ? 3 : 1), [&](const Box& slice) {
+  file.write_pieces<Word>(name, slices, [&](const Box& slice) {
     const std::size_t count = slice.size() / width;
     words.assign(slice.size(), 0);
     for (int component = 0; component < field.components; ++component) {

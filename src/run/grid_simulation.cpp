@@ -28,7 +28,7 @@ class GridSimulation final : public Simulation {
   [[nodiscard]] const std::vector<std::string>& boundary_names() const override { return names_; }
 
   [[nodiscard]] std::int64_t predicted_bytes() const override {
-    // Output holds one component, and a third of a vector.
+    // Output holds one component, and a part of it again.
     return cartesian::Solver::predicted_bytes(comm_, grid_, settings_, options_) +
            2 * std::int64_t{sizeof(double)} * (grid_.cells() / comm_.size());
   }

@@ -175,7 +175,7 @@ def test_a_run_resumes_on_other_ranks_and_can_start_another() -> None:
         ("time.cfl=2", "only up to a CFL number of 1.73"),
         ("time.order=2", "one scheme"),
         ("solver.pressure_tolerance=1e-3", "direct"),
-        ("solver.poisson=y=fft", "uniform"),
+        ("solver.poisson=y=fft", "an FFT needs equal cells"),
         ("les.model=wale", "LES"),
     ],
 )
