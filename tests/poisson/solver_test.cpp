@@ -23,11 +23,13 @@ std::vector<double> any_faces(std::mt19937& random, int cells) {
 }
 
 Plan any_plan(std::mt19937& random, const Problem& problem, int ranks) {
+  // A build without Kokkos Kernels still draws the same problems.
+  const Method by_library = possible(problem, ranks, parse_plan("x=gemm")) ? Method::gemm : Method::product;
   for (;;) {
     Plan plan;
     plan.ranks[0] = 1 + pick(random, ranks);
     for (Method& method : plan.methods)
-      method = std::array{Method::fft, Method::product, Method::fft, Method::gemm}[pick(random, 4)];
+      method = std::array{Method::fft, Method::product, Method::fft, by_library}[pick(random, 4)];
     plan.methods[pick(random, 3)] = pick(random, 3) == 0 ? Method::cyclic_reduction : Method::thomas;
     plan.lines = pick(random, 2) == 0 ? Lines::distributed : Lines::transposed;
     plan.exchange = pick(random, 2) == 0 ? Exchange::pairwise : Exchange::collective;
