@@ -12,7 +12,7 @@ namespace plenum::sem {
 namespace {
 
 constexpr int restart = 30;
-constexpr double tolerance = 1e-10;
+constexpr double tolerance = 1e-9;
 constexpr double round_off = 1e-14;
 
 void multiply_by(Shape shape, Coefficient factor, double* field) {
@@ -70,12 +70,12 @@ class SteadyProblem {
   void prepare(double* work) {
     const Vector3 extent = extent_of(space_);
     const double shift =
-        equation_.boundaries.anchored() ? 0 : 0.1 / std::pow(std::hypot(extent[0], extent[1], extent[2]), 2);
+        equation_.boundaries.anchored() ? 0 : 10 / std::pow(std::hypot(extent[0], extent[1], extent[2]), 2);
     const ScalarFields fields = equation_.fields(nullptr);
     assign(space_.scalar(), 1, transfer_.data(), work);
     set_scales(space_, fields.conductivity, shift, weights_.data(), work);
     sparse::Settings rough;
-    rough.tolerance = 0.02;
+    rough.tolerance = 0.1;
     rough.guess = sparse::Guess::zero;
     upwind_ = sparse::Solver(rough);
     upwind_.set_matrix(upwind_matrix(fields, work, equation_.fluid, around_.velocity, rows_));
@@ -152,6 +152,10 @@ int settle(ScalarEquation& equation, const Surroundings& around, const OpenBound
   equation.boundaries.impose(around.time, values);
   int iterations = 0;
   double first = 0;
+  struct {
+    double residual;
+    int iterations;
+  } halved{HUGE_VAL, 0};
 
   for (int pass = 0;; ++pass) {
     equation.update(around, values, work);
@@ -164,14 +168,18 @@ int settle(ScalarEquation& equation, const Surroundings& around, const OpenBound
     if (pass == 0) first = residual;
     const double target = std::max(tolerance * first, problem.noise(values));
     if (residual <= target) return iterations;
-    if (!std::isfinite(residual) || iterations >= max_iterations) {
+    // Fast flow on a coarse mesh takes many iterations, so only a solve that has stalled is given up.
+    const bool is_overdue = iterations - halved.iterations >= max_iterations;
+    if (residual < halved.residual / 2) {
+      halved = {residual, iterations};
+    } else if (is_overdue || !std::isfinite(residual)) {
       throw ComputationError(
           fmt::format("the steady solve for {} reduced its residual only to {:.1e} of the start in {} iterations. "
                       "Try a finer mesh where it changes fast, or a higher iteration limit",
                       equation.settings.name, residual / first, iterations));
     }
     const double goal = std::max(target / 2, nonlinear ? 0.03 * residual : 0);
-    iterations += problem.find_correction({goal, max_iterations - iterations}, work.tail()).iterations;
+    iterations += problem.find_correction({goal, max_iterations}, work.tail()).iterations;
     add(shape, 1, work.tail(), values);
   }
 }

@@ -42,6 +42,8 @@ AxisFields fields_along(int axis, const ScalarFields& scalar, const kernels::Nod
 
 void put_lines(const Space& space, int axis, const AxisFields& fields, std::vector<double>& diagonal, NodeRows& rows) {
   const Layout& layout = space.layout;
+  // Flow that circulates would leave the matrix nearly singular, and its own solve slow.
+  constexpr double leak = 1e-3;
   const auto [positions, weights] = lobatto_rule(layout.n);
   for (int node = 0; node < layout.nodes(); ++node) {
     const int along = layout.position(node, axis);
@@ -56,7 +58,7 @@ void put_lines(const Space& space, int axis, const AxisFields& fields, std::vect
       const double flow = half_area * (fields.flow[i] + fields.flow[j]);
       const auto tie = [&](Index row, Index column, double strength) {
         rows.put(row, column, -strength);
-        diagonal[row] += strength;
+        diagonal[row] += strength + leak * std::abs(flow);
       };
       tie(i, j, coupling(conductance, flow));
       tie(j, i, coupling(conductance, -flow));
