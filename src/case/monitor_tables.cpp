@@ -69,12 +69,18 @@ class Reader {
   }
 
   physics::StatisticsSettings statistics(const Node& table) {
-    table.allow({"start", "every_steps", "fields", "profile", "axis", "centre"});
+    table.allow({"start", "every_steps", "fields", "homogeneous", "profile", "axis", "centre"});
     physics::StatisticsSettings settings;
     settings.origin = table.place();
     settings.start = values_.number(table.require("start"));
     if (const Node* node = table.find("every_steps")) settings.every_steps = values_.count(*node);
     if (const Node* node = table.find("fields")) settings.fields = node->as_boolean();
+    if (const Node* axes = table.find("homogeneous")) {
+      if (settings.fields == false) axes->fail("this averages the mean fields, which statistics.fields turns off");
+      settings.fields = true;
+      for (const Node& axis : one_or_more(*axes)) settings.homogeneous[axis.as_choice({"x", "y", "z"})] = true;
+      if (settings.homogeneous[2]) observation_.vector_sizes.emplace_back(axes->place(), 3);
+    }
     std::string coordinates;
     const Node* profiles = table.find("profile");
     for (const Node& entry : profiles != nullptr ? one_or_more(*profiles) : std::vector<Node>()) {

@@ -76,7 +76,7 @@ class Flow {
   /// With no outflow the pressure has zero mean, and its error is taken after matching means.
   [[nodiscard]] virtual ErrorNorms error(FlowField field, const expression::Expression& exact) const = 0;
   /// For monitors and statistics. It must not outlive the flow.
-  [[nodiscard]] virtual std::unique_ptr<Sampler> sampler() const { return nullptr; }
+  [[nodiscard]] virtual std::unique_ptr<Sampler> sampler() const = 0;
   /// A copy on the host, in the order of the solver's Grid; zero where the field does not reach.
   [[nodiscard]] virtual std::vector<double> values(FlowField field) const = 0;
 

@@ -1,21 +1,6 @@
 #include <plenum/sem/body_force.hpp>
 
 namespace plenum::sem {
-namespace {
-
-// field += scale (values - offset), and returns the largest of those differences. The padding may hold anything.
-double add_outside_padding(const Space& space, double scale, const double* values, double offset, double* field) {
-  const float* shares = space.gather_scatter.shares();
-  return max_each(
-      "plenum::sem::add_force", space.scalar(), KOKKOS_LAMBDA(At at) {
-        const double difference = values[at.i] - offset;
-        const double value = shares[at.i] > 0 ? difference : 0;
-        field[at.i] += scale * value;
-        return fabs(value);
-      });
-}
-
-}  // namespace
 
 BodyForce::BodyForce(const Space& space, const FlowSettings& settings)
     : space_(space),

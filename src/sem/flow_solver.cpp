@@ -160,7 +160,7 @@ class FlowSolver::Implementation {
     if (!(state.speed <= blown_up_speed_ratio * state.plausible_speed)) {
       fail(fmt::format("the speed reached {:.3g}", state.speed));
     }
-    if (settings.watch_steadiness) report.unsteadiness = unsteadiness(space, stepper, state);
+    if (settings.watch_steadiness) report.unsteadiness = unsteadiness(space, settings, stepper, state);
     return report;
   }
 

@@ -27,6 +27,12 @@ double longest_step(const Space& space, const FlowStepper& stepper, const FlowSt
   return std::min({crossing / stepper.viscosity.smallest(), fastest, 0.25 * cfl / state.buoyancy_rate});
 }
 
+bool temperature_moves_flow(const FlowSettings& settings) {
+  const auto is_heated = [](const auto& part) { return part.depends_on(expression::Variable::temperature); };
+  return settings.has_temperature() && (settings.buoyancy || settings.viscosity.depends_on_temperature() || settings.user_force ||
+         std::any_of(settings.force.begin(), settings.force.end(), is_heated));
+}
+
 }  // namespace
 
 double step_for_cfl(const Space& space, FlowStepper& stepper, const FlowState& state, double cfl) {
@@ -43,7 +49,7 @@ double step_for_cfl(const Space& space, FlowStepper& stepper, const FlowState& s
   return step;
 }
 
-double unsteadiness(const Space& space, const FlowStepper& stepper, FlowState& state) {
+double unsteadiness(const Space& space, const FlowSettings& settings, const FlowStepper& stepper, FlowState& state) {
   // The first steps have had no time to show a slow change.
   constexpr int least_steps = 10;
   double largest = 0;
@@ -59,7 +65,8 @@ double unsteadiness(const Space& space, const FlowStepper& stepper, FlowState& s
     if (rate > 0) largest = std::max(largest, state.time * rate / field.largest_size);
   };
   watch(space, space.dimension(), state.velocity);
-  for (std::size_t k = 0; k < state.scalars.size(); ++k) watch(stepper.scalars.equations[k].space, 1, state.scalars[k]);
+  const std::size_t watched = !settings.settles_scalars ? state.scalars.size() : temperature_moves_flow(settings) ? 1 : 0;
+for (std::size_t k = 0; k < watched; ++k) watch(stepper.scalars.equations[k].space, 1, state.scalars[k]);
   return state.steps < least_steps ? std::max(largest, 1.0) : largest;
 }
 

@@ -8,6 +8,6 @@ namespace plenum::sem {
 double step_for_cfl(const Space& space, FlowStepper& stepper, const FlowState& state, double cfl);
 
 /// As physics::StepReport describes it. Notes each field's size in `state`.
-double unsteadiness(const Space& space, const FlowStepper& stepper, FlowState& state);
+double unsteadiness(const Space& space, const FlowSettings& settings, const FlowStepper& stepper, FlowState& state);
 
 }  // namespace plenum::sem

@@ -47,15 +47,6 @@ void add_eddies(Shape shape, double inverse_prandtl, Coefficient capacity, const
       KOKKOS_LAMBDA(At at) { total[at.i] += inverse_prandtl * capacity[at.i] * eddy_viscosity[at.i]; });
 }
 
-void add_outside_padding(const Space& space, const double* values, double* total) {
-  const float* shares = space.gather_scatter.shares();
-  for_each(
-      "plenum::sem::add_source", space.scalar(), KOKKOS_LAMBDA(At at) {
-        const double value = values[at.i];
-        total[at.i] += shares[at.i] > 0 ? value : 0;
-      });
-}
-
 double integrate_source(const Space& space, Coefficient source, const double* boundary_integrals) {
   const double* mass = space.mass.data();
   return space.comm.sum(sum_each(
@@ -154,7 +145,7 @@ void ScalarEquation::add_user_source(const Surroundings& around, const double* v
   fill(fluid.scalar(), 0.0, work);
   user_source_(given);
   copy_coefficient(space.scalar(), source_.coefficient(), total_source_.data());
-  add_outside_padding(fluid, work, total_source_.data());
+  add_outside_padding(fluid, 1, work, 0, total_source_.data());
 }
 
 void ScalarEquation::update(const Surroundings& around, const double* values, const FlowWork& work) {

@@ -136,6 +136,17 @@ void set_values_at(const Array<LocalIndex>& places, Shape shape, double scale, c
       KOKKOS_LAMBDA(At at) { field[at.component * shape.points + place[at.point]] = scale * values[at.i]; });
 }
 
+double add_outside_padding(const Space& space, double scale, const double* values, double offset, double* field) {
+  const float* shares = space.gather_scatter.shares();
+  return max_each(
+      "plenum::sem::add_force", space.scalar(), KOKKOS_LAMBDA(At at) {
+        const double difference = values[at.i] - offset;
+        const double value = shares[at.i] > 0 ? difference : 0;
+        field[at.i] += scale * value;
+        return fabs(value);
+      });
+}
+
 expression::Points points_of(const Array<double>& coordinates, int dimension) {
   const std::size_t count = coordinates.size() / dimension;
   const double* x = coordinates.data();

@@ -120,6 +120,10 @@ Array<double> values_at(const Array<LocalIndex>& places, Shape shape, const doub
 /// The reverse, times `scale`.
 void set_values_at(const Array<LocalIndex>& places, Shape shape, double scale, const double* values, double* field);
 
+/// field += scale (values - offset), where `values` may hold anything in the padding. Returns this rank's largest
+/// difference.
+double add_outside_padding(const Space& space, double scale, const double* values, double offset, double* field);
+
 /// `coordinates` holds one axis after another.
 expression::Points points_of(const Array<double>& coordinates, int dimension);
 

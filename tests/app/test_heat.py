@@ -21,7 +21,10 @@ def on_public_mesh(case, mesh):
     folder = os.environ.get("PLENUM_TEST_DATA") or pytest.skip("PLENUM_TEST_DATA is not set")
     velocity = "['4*y*(1 - y)', 0, 0]" if case.endswith("3d") else "['4*y*(1 - y)', 0]"
     inflow = f"{{type='inflow', velocity={velocity}, temperature=0}}"
-    return [f"mesh.file={Path(folder, 'nek', mesh)}", f"boundary={{v={inflow}, O={{type='outflow'}}, W={{type='wall'}}}}"]
+    return [
+        f"mesh.file={Path(folder, 'nek', mesh)}",
+        f"boundary={{v={inflow}, O={{type='outflow'}}, W={{type='wall'}}}}",
+    ]
 
 
 @pytest.mark.parametrize("public", [False, True])
@@ -56,6 +59,15 @@ def test_cavity_is_stable_when_the_viscosity_varies_a_thousandfold():
     monitors = monitors_of("heated_cavity", *changes, "time.end=50")
     assert monitors["max_speed"] < 1  # the speed of free fall
     assert abs(monitors["heat_balance_relative"]) < 0.01
+
+
+def test_a_steady_run_need_not_wait_for_its_solids():
+    changes = settings("time.steady=1e-6", "time.steady_temperature=true", "time.end=1000")
+    summary = report("run", CASES / "conjugate_2d", *QUIET, *changes)
+    assert summary["steady"]
+    assert summary["time"] < 5
+    marched = monitors_of("conjugate_2d", "time.end=300")["peak_temperature"]
+    assert summary["monitors"]["peak_temperature"] == pytest.approx(marched, rel=1e-3)
 
 
 def test_pipe_with_uniform_flux_has_a_nusselt_number_of_48_11():

@@ -128,3 +128,16 @@ def test_plot_slices_a_pipe() -> None:
 def test_plot_refuses_what_is_no_run() -> None:
     assert "no monitors.csv" in failure("plot", ".")
     assert "such as z=0.5" in failure("plot", ".", "--slice", "top")
+
+
+@pytest.mark.parametrize("ranks", [1, 2])
+def test_mean_fields_are_averaged_along_a_homogeneous_axis(ranks: int) -> None:
+    # With next to no diffusion or flow, the temperature stays y + sin(pi x).
+    still = ["fluid={viscosity=1, conductivity=1e-12}", "initial={temperature='y + sin(pi*x)'}", "mesh.order=9"]
+    averaged = settings(*still, "statistics={start=0, every_steps=1, homogeneous='x'}")
+    report("run", write_case(), *averaged, ranks=ranks)
+    fields = arrays("channel.out/mean.h5")
+    assert fields["temperature_rms"] == pytest.approx(math.sqrt(0.5), abs=1e-7)
+    assert (fields["temperature"].min(), fields["temperature"].max()) == pytest.approx((-1, 1), abs=1e-7)
+    wavy = settings("mesh.transform=[x, y*(1 + 0.2*sin(pi*x))]")
+    assert "not the same all along x" in failure("run", "channel.toml", "--overwrite", *averaged, *wavy, ranks=ranks)

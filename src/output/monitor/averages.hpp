@@ -45,9 +45,9 @@ class Average {
 
 // The survey must outlive what these return.
 
-/// Means and second moments at every point.
-std::unique_ptr<Average> mean_fields(Survey& survey);
-/// The same, also averaged over planes or cylinders.
+/// Means and second moments at every point, also averaged along the marked axes.
+std::unique_ptr<Average> mean_fields(Survey& survey, const std::array<bool, 3>& homogeneous_axes);
+/// The same, averaged over planes or cylinders.
 std::unique_ptr<Average> profile(Survey& survey, const physics::ProfileSettings& settings);
 /// The shear, y+ and heat flux on a wall: the present ones and, if `averaged`, their means.
 std::unique_ptr<Average> wall_map(Survey& survey, int boundary, std::string name, bool averaged);

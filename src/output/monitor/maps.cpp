@@ -1,5 +1,6 @@
 // Averages that have a value at every point of the volume, or of a wall.
 #include <plenum/monitor/averages.hpp>
+#include <plenum/monitor/homogeneous.hpp>
 #include <plenum/monitor/places.hpp>
 #include <utility>
 
@@ -17,12 +18,14 @@ std::string long_name(const Survey& survey, Quantity quantity) {
 
 class MeanFields final : public Average {
  public:
-  explicit MeanFields(Survey& survey)
+  MeanFields(Survey& survey, const std::array<bool, 3>& homogeneous_axes)
       : Average("mean"),
         survey_(survey),
         volume_(survey.volume(Region::all)),
         moments_(solved_variables(survey.settings(), survey.dimension())),
-        means_(name(), moments_.signature(), size_of(volume_), moments_.channels(), moments_.size()) {}
+        means_(name(), moments_.signature(), size_of(volume_), moments_.channels(), moments_.size()) {
+if (homogeneous_axes != std::array<bool, 3>{}) homogeneous_.emplace(survey, homogeneous_axes);
+}
 
   void sample(double duration) override {
     survey_.visit(volume_, [&](std::int64_t first, std::int64_t count) {
@@ -42,10 +45,11 @@ class MeanFields final : public Average {
     if (means_.duration() == 0) return;
     const Placement placement = survey_.sampler().volume_placement();
     const std::vector<Statistic> statistics = moments_.statistics();
-    std::vector<NamedField> fields;
-    for (std::size_t k = 0; k < statistics.size(); k += fields.back().components) {
+    const auto smooth = [&](std::vector<double> values) { return homogeneous_ ? homogeneous_->average(std::move(values)) : values; };
+std::vector<NamedField> fields;
+for (std::size_t k = 0; k < statistics.size(); k += fields.back().components) {
       const Statistic& statistic = statistics[k];
-      const auto values = [&, k](int c) { return on_grid(placement, Moments::values(statistics[k + c], means_)); };
+      const auto values = [&, k](int c) { return on_grid(placement, Moments::values(statistics[k + c], means_, smooth)); };
       if (statistic.kind == Statistic::covariance) {
         fields.push_back({statistic.name, 1, values});
         continue;
@@ -71,7 +75,8 @@ class MeanFields final : public Average {
   Survey& survey_;
   Where volume_;
   Moments moments_;
-  RunningMeans means_;
+RunningMeans means_;
+std::optional<Homogeneous> homogeneous_;
 };
 
 struct WallField {
@@ -125,7 +130,7 @@ class WallMap final : public Average {
     for (const WallField& field : fields_) {
       const auto count = static_cast<int>(field.components.size());
       const int first = std::exchange(channel, channel + count);
-      fields.push_back({field.name, count, [&, first](int c) { return on_grid(placement, present(first + c)); }});
+      fields.push_back({field.name, count, [&, first](int c) { return on_grid(placement, survey_.on_host(wall_, channels_[first + c])); }});
       if (!means_ || means_->duration() == 0) continue;
       fields.push_back(
           {field.name + "_mean", count, [&, first](int c) { return on_grid(placement, means_->mean(first + c)); }});
@@ -148,14 +153,6 @@ class WallMap final : public Average {
   }
 
  private:
-  std::vector<double> present(int channel) {
-    const Buffer values(size_of(wall_));
-    survey_.visit(wall_, [&](std::int64_t first, std::int64_t count) {
-      copy_values(count, survey_.read(channels_[channel]), values.data() + first);
-    });
-    return values.to_host();
-  }
-
   Survey& survey_;
   int boundary_;
   Where wall_;
@@ -166,7 +163,7 @@ class WallMap final : public Average {
 
 }  // namespace
 
-std::unique_ptr<Average> mean_fields(Survey& survey) { return std::make_unique<MeanFields>(survey); }
+std::unique_ptr<Average> mean_fields(Survey& survey, const std::array<bool, 3>& homogeneous_axes) { return std::make_unique<MeanFields>(survey, homogeneous_axes); }
 
 std::unique_ptr<Average> wall_map(Survey& survey, int boundary, std::string name, bool averaged) {
   return std::make_unique<WallMap>(survey, boundary, std::move(name), averaged);

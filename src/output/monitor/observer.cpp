@@ -117,7 +117,7 @@ void Observer::add_statistics() {
   for (const physics::ProfileSettings& settings : statistics_->profiles)
     averages_.push_back(profile(survey_, settings));
   const bool is_cartesian = std::holds_alternative<physics::RectilinearGrid>(survey_.sampler().volume_placement().grid);
-  if (keeps_fields(*statistics_, is_cartesian)) averages_.push_back(mean_fields(survey_));
+  if (keeps_fields(*statistics_, is_cartesian)) averages_.push_back(mean_fields(survey_, statistics_->homogeneous));
   // A sample of no duration changes no sum, and sizes the scratch before the first step.
   for (const auto& average : averages_) average->sample(0);
 }

@@ -174,12 +174,12 @@ std::vector<Statistic> Moments::statistics() const {
   return list;
 }
 
-std::vector<double> Moments::values(const Statistic& statistic, const RunningMeans& means) {
-  if (statistic.kind == Statistic::confidence) return means.confidence(statistic.channel);
-  std::vector<double> values = means.mean(statistic.channel);
+std::vector<double> Moments::values(const Statistic& statistic, const RunningMeans& means, const Smoother& smooth) {
+  if (statistic.kind == Statistic::confidence) return smooth(means.confidence(statistic.channel));
+  std::vector<double> values = smooth(means.mean(statistic.channel));
   if (statistic.is_mean()) return values;
-  const std::vector<double> first = means.mean(statistic.first);
-  const std::vector<double> second = means.mean(statistic.second);
+  const std::vector<double> first = smooth(means.mean(statistic.first));
+  const std::vector<double> second = smooth(means.mean(statistic.second));
   for (std::size_t k = 0; k < values.size(); ++k) {
     values[k] -= first[k] * second[k];
     if (statistic.kind == Statistic::rms) values[k] = std::sqrt(std::max(0.0, values[k]));

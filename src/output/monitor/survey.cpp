@@ -110,6 +110,12 @@ double* Survey::next_scratch() {
   return buffer.data();
 }
 
+std::vector<double> Survey::on_host(const Where& where, const Factor& factor) {
+  const Buffer values(size_of(where));
+  visit(where, [&](std::int64_t first, std::int64_t count) { copy_values(count, read(factor), values.data() + first); });
+  return values.to_host();
+}
+
 const double* Survey::read(const Factor& factor) {
   for (const auto& [known, values] : read_) {
     if (known == factor) return values;
