@@ -23,9 +23,8 @@ std::string Node::place() const { return path.empty() ? origin : origin + ": " +
 
 void Node::fail(const std::string& problem) const { throw InputError(place() + ": " + problem); }
 
-void Node::allow(const std::vector<std::string>& known, const std::vector<std::string>& unsupported) const {
+void Node::allow(const std::vector<std::string>& known) const {
   for (const Node& child : as_table()) {
-    if (contains(unsupported, child.key)) child.fail("this is not supported yet");
     if (contains(known, child.key)) continue;
     child.fail(
         fmt::format("unknown {}{}", child.kind == Kind::table ? "table" : "key", nearest_or_all(child.key, known)));

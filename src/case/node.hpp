@@ -28,8 +28,8 @@ struct Node {
   /// Throws an InputError that starts with place(), as do the calls below when the node is not what they need.
   [[noreturn]] void fail(const std::string& problem) const;
 
-  /// Refuses a table with any key but those `known`; the keys in `unsupported` are refused as not available yet.
-  void allow(const std::vector<std::string>& known, const std::vector<std::string>& unsupported = {}) const;
+  /// Refuses a table with any key but those `known`.
+  void allow(const std::vector<std::string>& known) const;
   /// Null if the table has no such key.
   [[nodiscard]] const Node* find(const std::string& name) const;
   [[nodiscard]] const Node& require(const std::string& name) const;

@@ -60,6 +60,8 @@ std::int64_t FlowSolver::predicted_bytes(const mesh::Mesh& mesh, const FlowSetti
   }
   if (largest > fluid) per_node += all * count_space(d).bytes();
   per_node += largest * 8 * FlowWork::pool_size(d, !settings.scalars.empty());
+  // The steady solve's Krylov vectors, and its sparse matrix during assembly.
+  if (settings.settles_scalars) per_node += largest * 1000;
   const std::int64_t coarse_and_smoother = 4 * (1 << (2 * d)) + 16 * d * (mesh.order + 2) * (mesh.order + 2);
   return mesh.nodes_per_element() * per_node + fluid * coarse_and_smoother;
 }

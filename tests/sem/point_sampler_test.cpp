@@ -15,7 +15,7 @@ Space space_of(const mesh::MeshSettings& settings) {
   return {Communicator::world(), mesh::build_mesh(Communicator::world(), settings), std::nullopt};
 }
 
-Space short_pipe() { return space_of({mesh::PipeSettings{1, 2, 4, 2}, 7, {}, {}}); }
+Space short_pipe() { return space_of({mesh::PipeSettings{1, 2, 4, 2}, 7, 0, {}, {}}); }
 
 void expect_interpolation(const Space& space, const std::vector<Vector3>& points, double tolerance) {
   const std::array formulas{Expression("sin(x + 2*y)*cos(z)"), Expression("x*y - z")};
@@ -48,7 +48,7 @@ TEST(PointSampler, InterpolatesAnywhereInAPipeAndOnItsWall) {
 
 TEST(PointSampler, InterpolatesInThinBentQuads) {
   const mesh::BoxSettings strip{{1, 0}, {1.02, 3}, {2, 3}, {}, {}};
-  const Space space = space_of({strip, 10, {Expression("x*cos(y)"), Expression("x*sin(y)")}, {}});
+  const Space space = space_of({strip, 10, 0, {Expression("x*cos(y)"), Expression("x*sin(y)")}, {}});
   std::vector<Vector3> points;
   for (int k = 0; k <= 50; ++k) {
     const double radius = 1 + 0.002 * (k % 11);
