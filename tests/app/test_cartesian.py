@@ -137,7 +137,7 @@ def test_fields_lie_at_the_centres_of_cells_stretched_by_tanh() -> None:
 
 @pytest.mark.parametrize("diffusion", ["explicit", "implicit"])
 def test_a_resumed_run_repeats_bit_for_bit(diffusion: str) -> None:
-    case = [write_case(OPEN_BOX), *settings(f"time.diffusion={diffusion}", "checkpoint.enabled=true")]
+    case = [str(write_case(OPEN_BOX)), *settings(f"time.diffusion={diffusion}", "checkpoint.enabled=true")]
     assert report("run", *case, "--output", "whole")["divergence_max"] < 1e-13
     report("run", *case, "--output", "parts", *settings("time.steps=2"))
     report("run", *case, "--output", "parts", "--resume")
@@ -147,7 +147,7 @@ def test_a_resumed_run_repeats_bit_for_bit(diffusion: str) -> None:
 
 
 def test_a_run_resumes_on_other_ranks_and_can_start_another() -> None:
-    case = [write_case(OPEN_BOX), *settings("checkpoint.enabled=true")]
+    case = [str(write_case(OPEN_BOX)), *settings("checkpoint.enabled=true")]
     whole = report("run", *case, "--output", "whole")
     report("run", *case, "--output", "parts", *settings("time.steps=2", "solver.poisson=ranks=2x1"), ranks=2)
     assert report("run", *case, "--output", "parts", "--resume", ranks=3)["poisson_plan"].startswith("ranks=")
@@ -185,7 +185,7 @@ def test_bad_input_is_refused_with_the_reason(assignment: str, reason: str) -> N
 
 
 def test_more_ranks_than_the_grid_can_feed_are_refused() -> None:
-    arguments = [write_case(OPEN_BOX), *settings("mesh.cartesian.cells=[6, 3, 3]")]
+    arguments = [str(write_case(OPEN_BOX)), *settings("mesh.cartesian.cells=[6, 3, 3]")]
     assert "cannot feed 2 ranks" in failure("check", *arguments, ranks=2)
 
 
