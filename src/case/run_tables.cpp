@@ -30,7 +30,7 @@ void read_time(const Node& table, Values& values, Case& study) {
       {"end", "steps", "step", "cfl", "max_step", "steady", "steady_temperature", "order", "advection", "diffusion"});
   study.time = read_time_control(table, values);
   study.flow.watch_steadiness = study.time.steady.has_value();
-study.flow.settles_scalars = study.time.steady_temperature;
+  study.flow.settles_scalars = study.time.steady_temperature;
   if (const Node* node = table.find("order")) study.flow.time_order = static_cast<int>(values.integer(*node, 1, 3));
   if (const Node* node = table.find("advection")) {
     using sem::Advection;

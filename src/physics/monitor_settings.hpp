@@ -69,8 +69,8 @@ struct StatisticsSettings {
   std::int64_t every_steps = 10;
   /// Whether to average at every point. By default so, unless a Cartesian grid has profiles.
   std::optional<bool> fields;
-/// The axes along which those are averaged too.
-std::array<bool, 3> homogeneous{};
+  /// The axes along which those are averaged too.
+  std::array<bool, 3> homogeneous{};
   std::vector<ProfileSettings> profiles;
 };
 

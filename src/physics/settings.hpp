@@ -178,8 +178,8 @@ struct FlowSettings {
   Advection advection = Advection::automatic;
   /// Whether steps report their unsteadiness.
   bool watch_steadiness = false;
-/// The scalars will be given their steady state at the end, so only a temperature that moves the flow is watched.
-bool settles_scalars = false;
+  /// The scalars will be given their steady state at the end, so only a temperature that moves the flow is watched.
+  bool settles_scalars = false;
   SolverSettings solver;
 
   [[nodiscard]] bool has_temperature() const { return !scalars.empty() && scalars.front().name == temperature_name; }

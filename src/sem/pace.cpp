@@ -29,8 +29,9 @@ double longest_step(const Space& space, const FlowStepper& stepper, const FlowSt
 
 bool temperature_moves_flow(const FlowSettings& settings) {
   const auto is_heated = [](const auto& part) { return part.depends_on(expression::Variable::temperature); };
-  return settings.has_temperature() && (settings.buoyancy || settings.viscosity.depends_on_temperature() || settings.user_force ||
-         std::any_of(settings.force.begin(), settings.force.end(), is_heated));
+  return settings.has_temperature() &&
+         (settings.buoyancy || settings.viscosity.depends_on_temperature() || settings.user_force ||
+          std::any_of(settings.force.begin(), settings.force.end(), is_heated));
 }
 
 }  // namespace
@@ -65,8 +66,10 @@ double unsteadiness(const Space& space, const FlowSettings& settings, const Flow
     if (rate > 0) largest = std::max(largest, state.time * rate / field.largest_size);
   };
   watch(space, space.dimension(), state.velocity);
-  const std::size_t watched = !settings.settles_scalars ? state.scalars.size() : temperature_moves_flow(settings) ? 1 : 0;
-for (std::size_t k = 0; k < watched; ++k) watch(stepper.scalars.equations[k].space, 1, state.scalars[k]);
+  const std::size_t watched = !settings.settles_scalars          ? state.scalars.size()
+                              : temperature_moves_flow(settings) ? 1
+                                                                 : 0;
+  for (std::size_t k = 0; k < watched; ++k) watch(stepper.scalars.equations[k].space, 1, state.scalars[k]);
   return state.steps < least_steps ? std::max(largest, 1.0) : largest;
 }
 

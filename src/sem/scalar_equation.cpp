@@ -11,10 +11,13 @@ namespace {
 using physics::Material;
 using Range = MaterialField::Range;
 
+MaterialField::Part conductivity_of(const Material& material) { return {material.conductivity, 1}; }
+MaterialField::Part capacity_of(const Material& material) { return {material.specific_heat, material.density}; }
+MaterialField::Part source_of(const Material& material) { return {physics::Property(material.source), 1}; }
+
 // Material 0 is the fluid.
-template <class PartOf>
 MaterialField by_material(const Space& space, const mesh::Mesh& mesh, const physics::ScalarSettings& settings,
-                          const char* what, Range range, const PartOf& part_of) {
+                          const char* what, Range range, MaterialField::Part (*part_of)(const Material&)) {
   std::vector<MaterialField::Part> parts{part_of(settings.fluid)};
   // Each part is evaluated everywhere, so copies of one, such as the pins of a bundle have, are merged.
   std::vector<int> part_of_solid;
@@ -85,14 +88,9 @@ ScalarEquation::ScalarEquation(const Space& fluid, const Space& own, const mesh:
       boundaries(own, mesh, settings, flow.boundaries),
       right_side(own.make_field("plenum::sem::scalar_right_side", 1)),
       has_eddies_(flow.les.model == physics::LesModel::wale),
-      conductivity_(by_material(own, mesh, settings, "conductivity", Range::positive,
-                                [](const Material& m) { return MaterialField::Part{m.conductivity}; })),
-      capacity_(by_material(own, mesh, settings, "specific heat", Range::positive,
-                            [](const Material& m) {
-                              return MaterialField::Part{m.specific_heat, m.density};
-                            })),
-      source_(by_material(own, mesh, settings, "source", Range::finite,
-                          [](const Material& m) { return MaterialField::Part{m.source}; })),
+      conductivity_(by_material(own, mesh, settings, "conductivity", Range::positive, conductivity_of)),
+      capacity_(by_material(own, mesh, settings, "specific heat", Range::positive, capacity_of)),
+      source_(by_material(own, mesh, settings, "source", Range::finite, source_of)),
       solver_(own, 1, Constraints(own.layout, own.gather_scatter, own.boundary_faces, boundaries.fixed())) {
   if (const auto found = flow.user_sources.find(settings.name); found != flow.user_sources.end()) {
     user_source_ = found->second;
@@ -120,13 +118,11 @@ bool ScalarEquation::operator_is_steady() const {
 ScalarFields ScalarEquation::fields(const double* values) const {
   Vector3 gradient = settings.periodic_heating.value_or(Vector3{});
   for (double& component : gradient) component *= rise_;
-  return {&settings,
-          &space,
-          values,
-          has_eddies_ ? Coefficient{1, total_conductivity_.data()} : conductivity_.coefficient(),
-          capacity_.coefficient(),
-          user_source_ ? Coefficient{1, total_source_.data()} : source_.coefficient(),
-          gradient};
+  ScalarFields now{
+      &settings, &space, values, conductivity_.coefficient(), capacity_.coefficient(), source_.coefficient(), gradient};
+  if (has_eddies_) now.conductivity = {1, total_conductivity_.data()};
+  if (user_source_) now.source = {1, total_source_.data()};
+  return now;
 }
 
 double ScalarEquation::diffusivity() const {

@@ -46,8 +46,11 @@ TEST_F(Hdf5, ReadsAnyBoxesOfWhatTheRanksWrote) {
   EXPECT_EQ(file.text_attribute("kind"), "test");
   EXPECT_EQ(file.number_attribute("version"), 3);
   EXPECT_FALSE(file.has("other/group/array"));
-  EXPECT_THAT([&] { static_cast<void>(file.read<double>("text", Box{{4}, {0}, {4}})); },
-              ThrowsMessage<InputError>(HasSubstr("'text' has the shape [3], not [4]")));
+  EXPECT_THAT(
+      [&] {
+        static_cast<void>(file.read<double>("text", Box{{4}, {0}, {4}}));
+      },
+      ThrowsMessage<InputError>(HasSubstr("'text' has the shape [3], not [4]")));
 }
 
 TEST_F(Hdf5, AFullDiskAtAnyPointLeavesTheEarlierFile) {

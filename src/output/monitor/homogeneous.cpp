@@ -39,7 +39,8 @@ Homogeneous::Homogeneous(Survey& survey, const std::array<bool, 3>& axes) : comm
     Key key{0, 0, 0, fluid_weights[i] > 0 ? 1 : 0};
     for (int a = 0; a < survey.dimension(); ++a) {
       // The shift keeps round coordinates away from the edges of the bins.
-      if (!axes[a] && extents[a] > 0) key[a] = std::llround(positions[a][i] / (resolution * extents[a]) + std::exp(-1.0));
+      if (!axes[a] && extents[a] > 0)
+        key[a] = std::llround(positions[a][i] / (resolution * extents[a]) + std::exp(-1.0));
     }
     const auto [entry, is_new] = numbers.try_emplace(key, static_cast<int>(keys_.size()));
     if (is_new) keys_.push_back(key);
@@ -57,7 +58,10 @@ Homogeneous::Homogeneous(Survey& survey, const std::array<bool, 3>& axes) : comm
 void Homogeneous::require_rows(const std::vector<double>& positions, double extent, int axis) const {
   const std::vector<double> middles = average(positions);
   if (extent_of(comm_, middles, weights_) <= 0.01 * extent) return;
-  throw InputError(fmt::format("statistics.homogeneous: the mesh is not the same all along {0}, so there are no rows of points along {0} to average", "xyz"[axis]));
+  throw InputError(
+      fmt::format("statistics.homogeneous: the mesh is not the same all along {0}, so there are no rows of points "
+                  "along {0} to average",
+                  "xyz"[axis]));
 }
 
 std::vector<double> Homogeneous::total(std::vector<double> parts) const {

@@ -24,8 +24,8 @@ class MeanFields final : public Average {
         volume_(survey.volume(Region::all)),
         moments_(solved_variables(survey.settings(), survey.dimension())),
         means_(name(), moments_.signature(), size_of(volume_), moments_.channels(), moments_.size()) {
-if (homogeneous_axes != std::array<bool, 3>{}) homogeneous_.emplace(survey, homogeneous_axes);
-}
+    if (homogeneous_axes != std::array<bool, 3>{}) homogeneous_.emplace(survey, homogeneous_axes);
+  }
 
   void sample(double duration) override {
     survey_.visit(volume_, [&](std::int64_t first, std::int64_t count) {
@@ -45,11 +45,15 @@ if (homogeneous_axes != std::array<bool, 3>{}) homogeneous_.emplace(survey, homo
     if (means_.duration() == 0) return;
     const Placement placement = survey_.sampler().volume_placement();
     const std::vector<Statistic> statistics = moments_.statistics();
-    const auto smooth = [&](std::vector<double> values) { return homogeneous_ ? homogeneous_->average(std::move(values)) : values; };
-std::vector<NamedField> fields;
-for (std::size_t k = 0; k < statistics.size(); k += fields.back().components) {
+    const auto smooth = [&](std::vector<double> values) {
+      return homogeneous_ ? homogeneous_->average(std::move(values)) : values;
+    };
+    std::vector<NamedField> fields;
+    for (std::size_t k = 0; k < statistics.size(); k += fields.back().components) {
       const Statistic& statistic = statistics[k];
-      const auto values = [&, k](int c) { return on_grid(placement, Moments::values(statistics[k + c], means_, smooth)); };
+      const auto values = [&, k](int c) {
+        return on_grid(placement, Moments::values(statistics[k + c], means_, smooth));
+      };
       if (statistic.kind == Statistic::covariance) {
         fields.push_back({statistic.name, 1, values});
         continue;
@@ -75,8 +79,8 @@ for (std::size_t k = 0; k < statistics.size(); k += fields.back().components) {
   Survey& survey_;
   Where volume_;
   Moments moments_;
-RunningMeans means_;
-std::optional<Homogeneous> homogeneous_;
+  RunningMeans means_;
+  std::optional<Homogeneous> homogeneous_;
 };
 
 struct WallField {
@@ -130,7 +134,9 @@ class WallMap final : public Average {
     for (const WallField& field : fields_) {
       const auto count = static_cast<int>(field.components.size());
       const int first = std::exchange(channel, channel + count);
-      fields.push_back({field.name, count, [&, first](int c) { return on_grid(placement, survey_.on_host(wall_, channels_[first + c])); }});
+      fields.push_back({field.name, count, [&, first](int c) {
+                          return on_grid(placement, survey_.on_host(wall_, channels_[first + c]));
+                        }});
       if (!means_ || means_->duration() == 0) continue;
       fields.push_back(
           {field.name + "_mean", count, [&, first](int c) { return on_grid(placement, means_->mean(first + c)); }});
@@ -163,7 +169,9 @@ class WallMap final : public Average {
 
 }  // namespace
 
-std::unique_ptr<Average> mean_fields(Survey& survey, const std::array<bool, 3>& homogeneous_axes) { return std::make_unique<MeanFields>(survey, homogeneous_axes); }
+std::unique_ptr<Average> mean_fields(Survey& survey, const std::array<bool, 3>& homogeneous_axes) {
+  return std::make_unique<MeanFields>(survey, homogeneous_axes);
+}
 
 std::unique_ptr<Average> wall_map(Survey& survey, int boundary, std::string name, bool averaged) {
   return std::make_unique<WallMap>(survey, boundary, std::move(name), averaged);

@@ -78,8 +78,10 @@ struct Moments {
   [[nodiscard]] std::optional<Quantity> square_of(const std::array<int, 2>& pair) const;
   [[nodiscard]] std::vector<Statistic> statistics() const;
   /// `smooth` may average each channel in space as well.
-using Smoother = std::function<std::vector<double>(std::vector<double>)>;
-[[nodiscard]] static std::vector<double> values(const Statistic& statistic, const RunningMeans& means, const Smoother& smooth = [](std::vector<double> same) { return same; });
+  using Smoother = std::function<std::vector<double>(std::vector<double>)>;
+  [[nodiscard]] static std::vector<double> values(
+      const Statistic& statistic, const RunningMeans& means,
+      const Smoother& smooth = [](std::vector<double> same) { return same; });
 
   std::vector<Variable> variables;
   std::vector<std::array<int, 2>> pairs;

@@ -112,7 +112,8 @@ double* Survey::next_scratch() {
 
 std::vector<double> Survey::on_host(const Where& where, const Factor& factor) {
   const Buffer values(size_of(where));
-  visit(where, [&](std::int64_t first, std::int64_t count) { copy_values(count, read(factor), values.data() + first); });
+  visit(where,
+        [&](std::int64_t first, std::int64_t count) { copy_values(count, read(factor), values.data() + first); });
   return values.to_host();
 }
 

@@ -64,8 +64,8 @@ class Survey {
   /// Neither is collective.
   void visit(const Where& where, const std::function<void(std::int64_t first, std::int64_t count)>& work);
   const double* read(const Factor& factor);
-/// The values at all sites, end to end. Not collective.
-std::vector<double> on_host(const Where& where, const Factor& factor);
+  /// The values at all sites, end to end. Not collective.
+  std::vector<double> on_host(const Where& where, const Factor& factor);
 
  private:
   Where keep(physics::Pieces pieces);
