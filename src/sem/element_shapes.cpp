@@ -5,7 +5,7 @@
 
 namespace plenum::sem {
 
-using mesh::operator*;
+using mesh::operator*;  // NOLINT(misc-unused-using-decls): the check does not see operators
 
 LineBasis::LineBasis(int n)
     : n(n),

@@ -9,8 +9,8 @@ namespace {
 
 using mesh::dot;
 using mesh::norm;
-using mesh::operator-;
-using mesh::operator*;
+using mesh::operator-;  // NOLINT(misc-unused-using-decls): the check does not see operators
+using mesh::operator*;  // NOLINT(misc-unused-using-decls): the check does not see operators
 
 Vector3 off_axis(const physics::Levels& levels, const Vector3& position) {
   const Vector3 offset = position - levels.origin;
@@ -264,7 +264,7 @@ std::vector<double> LevelCut::stations() const {
     const std::vector<double> at = node_levels(element);
     const double wanted = spacing(at);
     for (const double level : at) {
-      const auto bin = static_cast<int>((level - lowest_) / (highest_ - lowest_) * (bins - 1) + 0.5);
+      const auto bin = static_cast<int>(std::lround((level - lowest_) / (highest_ - lowest_) * (bins - 1)));
       found[2 * bin] = std::max(found[2 * bin], -level);
       found[2 * bin + 1] = std::max(found[2 * bin + 1], -wanted);
     }

@@ -9,7 +9,7 @@ namespace plenum::sem {
 namespace {
 
 using mesh::Bounds;
-using mesh::operator-;
+using mesh::operator-;  // NOLINT(misc-unused-using-decls): the check does not see operators
 
 // Both relative to an element's diagonal.
 constexpr double allowed_miss = 1e-3;

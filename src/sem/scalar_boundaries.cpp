@@ -15,6 +15,13 @@ std::vector<std::int64_t> count_faces(const Space& space, std::size_t boundaries
   return faces;
 }
 
+// It would make the scalar run away from the ambient value. Collective.
+bool transfer_is_negative(const Space& space, Patch& patch, double time) {
+  const double* transfer = patch.values.at(time) + patch.size();
+  return space.comm.max(max_each(
+             "plenum::sem::least_transfer", {patch.size()}, KOKKOS_LAMBDA(At at) { return -transfer[at.i]; })) > 0;
+}
+
 }  // namespace
 
 ScalarBoundaries::ScalarBoundaries(const Space& space, const mesh::Mesh& mesh, const physics::ScalarSettings& scalar,
@@ -47,6 +54,10 @@ ScalarBoundaries::ScalarBoundaries(const Space& space, const mesh::Mesh& mesh, c
     const FaceAreas areas(space, only_boundary(count, boundary));
     flux_patches_.push_back(
         {Patch(space, areas.places, {flux, transfer, ambient}), to_device("plenum::sem::areas", areas.sizes)});
+    if (transfer_is_negative(space, flux_patches_.back().nodes, 0)) {
+      throw InputError(fmt::format("the transfer coefficient for {} is negative on part of the boundary '{}'",
+                                   scalar.name, mesh.boundary_names[boundary]));
+    }
   }
   for (const auto& [boundary, places] : claim_nodes(space, precedence)) {
     value_patches_.emplace_back(space, places, std::vector{*scalar.boundaries[boundary].value});
@@ -73,6 +84,8 @@ void ScalarBoundaries::add_flux(double time, double* integrals) {
 void ScalarBoundaries::add_transfer(double time, double scale, double* reaction) {
   const double* mass = space_.mass.data();
   for (FluxPatch& patch : flux_patches_) {
+    if (!transfer_is_steady_ && transfer_is_negative(space_, patch.nodes, time))
+      throw ComputationError(fmt::format("a boundary's transfer coefficient has become negative at t = {:.6g}", time));
     const LocalIndex* places = patch.nodes.places.data();
     const double* areas = patch.areas.data();
     const double* transfer = patch.nodes.values.at(time) + patch.nodes.size();

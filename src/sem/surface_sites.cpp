@@ -5,7 +5,7 @@ namespace plenum::sem {
 namespace {
 
 using physics::Quantity;
-using mesh::operator-;
+using mesh::operator-;  // NOLINT(misc-unused-using-decls): the check does not see operators
 
 /// Gives gradients at the points of a boundary.
 struct Gradients {

@@ -3,7 +3,7 @@ if(PLENUM_MPI)
   list(APPEND environment "PLENUM_LAUNCHER=${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG}")
 endif()
 
-set(names bad_input bundle cartesian commands fields gmsh mesh_writing partition partition_meshes run solve solve_bad_input)
+set(names bad_input bundle cartesian commands fields gmsh heat_keys mesh_writing partition partition_meshes run solve solve_bad_input)
 if(PLENUM_HDF5)
   list(APPEND names initial_file kills mesh_picture monitors paraview poisson restart)
 endif()

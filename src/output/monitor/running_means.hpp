@@ -81,7 +81,7 @@ struct Moments {
   using Smoother = std::function<std::vector<double>(std::vector<double>)>;
   [[nodiscard]] static std::vector<double> values(
       const Statistic& statistic, const RunningMeans& means,
-      const Smoother& smooth = [](std::vector<double> same) { return same; });
+      const Smoother& smooth = [](std::vector<double>&& same) { return std::move(same); });
 
   std::vector<Variable> variables;
   std::vector<std::array<int, 2>> pairs;
