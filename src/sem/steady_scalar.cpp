@@ -12,7 +12,7 @@ namespace plenum::sem {
 namespace {
 
 constexpr int restart = 30;
-constexpr double tolerance = 1e-9;
+constexpr double tolerance = 1e-10;
 constexpr double round_off = 1e-14;
 
 void multiply_by(Shape shape, Coefficient factor, double* field) {

@@ -1,4 +1,5 @@
 plenum_add_test(output SOURCES output_test.cpp LINK Plenum::output Plenum::mesh RANKS 1 3)
 if(PLENUM_HDF5)
   plenum_add_test(hdf5 SOURCES checkpoint_test.cpp hdf5_test.cpp LINK Plenum::output RANKS 1 3)
+  set_property(TEST hdf5.1 APPEND PROPERTY ENVIRONMENT LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/hdf5_leaks.txt)
 endif()
