@@ -1,10 +1,12 @@
 // The bundle generator: layers of one cross-section. The coolant is numbered layer by layer, and then the solid.
 #include <map>
 #include <memory>
+#include <numeric>
 #include <plenum/core/quadrature.hpp>
 #include <plenum/mesh/census.hpp>
 #include <plenum/mesh/detail/bundle_section.hpp>
 #include <plenum/mesh/detail/source.hpp>
+#include <utility>
 
 namespace plenum::mesh {
 namespace bundle {
@@ -48,7 +50,10 @@ class Generator {
     int current = -1;
     for (Element& element : elements) {
       const Place place = place_of(element.number);
-      if (place.layer != current) planes = {corners_at(place.layer, -1), corners_at(place.layer, 1)};
+      if (place.layer != current) {
+        planes[0] = current >= 0 && place.layer == current + 1 ? std::move(planes[1]) : corners_at(place.layer, -1);
+        planes[1] = corners_at(place.layer, 1);
+      }
       current = place.layer;
       for (int c = 0; c < 8; ++c) {
         const Point at = planes[c / 4][welded_[4 * place.quad + c % 4]];
@@ -62,15 +67,24 @@ class Generator {
 
   void place_nodes(const std::vector<Element>& elements, Mesh& mesh) const {
     const std::vector<double> points = lobatto_rule(mesh.order + 1).points;
-    std::vector<Point> plane;
-    for (std::size_t e = 0; e < elements.size(); ++e) {
+    std::vector<int> by_number(elements.size());
+    std::iota(by_number.begin(), by_number.end(), 0);
+    std::sort(by_number.begin(), by_number.end(),
+              [&](int a, int b) { return elements[a].number < elements[b].number; });
+    std::vector<Section::Cut> cuts;
+    int current = -1;
+    for (const int e : by_number) {
       const Place place = place_of(elements[e].number);
+      if (std::exchange(current, place.layer) != place.layer) {
+        cuts.clear();
+        for (const double t : points) cuts.emplace_back(section_, wire_angle(height(place.layer, t)), points);
+      }
       const ElementNodes<double> nodes(mesh.coordinates.data(), nodes_of(mesh), e);
       int node = 0;
-      for (const double t : points) {
-        const double fraction = height(place.layer, t);
-        section_.place(section_.quads()[place.quad], wire_angle(fraction), points, plane);
-        for (const Point& at : plane) nodes.set(node++, {at.real(), at.imag(), design_.length * fraction});
+      for (std::size_t k = 0; k < points.size(); ++k) {
+        const double z = design_.length * height(place.layer, points[k]);
+        for (const Point& at : cuts[k].place(section_.quads()[place.quad]))
+          nodes.set(node++, {at.real(), at.imag(), z});
       }
     }
   }
@@ -111,11 +125,11 @@ class Generator {
 
   /// [quad][corner]
   [[nodiscard]] std::vector<Point> corners_at(int layer, double t) const {
-    const std::vector<double> ends{-1, 1};
+    Section::Cut cut(section_, wire_angle(height(layer, t)), {-1, 1});
     std::vector<Point> corners;
-    std::vector<Point> own;
+    corners.reserve(4 * section_.quads().size());
     for (const Quad& quad : section_.quads()) {
-      section_.place(quad, wire_angle(height(layer, t)), ends, own);
+      const std::vector<Point>& own = cut.place(quad);
       corners.insert(corners.end(), own.begin(), own.end());
     }
     return corners;
