@@ -4,6 +4,14 @@ plenum_add_module(bench
   PUBLIC Plenum::core
   PRIVATE Plenum::kernels Plenum::poisson Plenum::poisson_c Plenum::run Plenum::sparse_c ${CMAKE_DL_LIBS})
 
+# It takes only interfaces from the modules, and so nothing from Fortran's run-time library.
+if(CMAKE_Fortran_COMPILER_LOADED AND NOT CMAKE_CROSSCOMPILING)
+  add_library(plenum_bench_fortran OBJECT calls.f90)
+  target_link_libraries(plenum_bench_fortran PRIVATE Plenum::poisson_fortran Plenum::sparse_fortran)
+  target_sources(plenum_bench PRIVATE $<TARGET_OBJECTS:plenum_bench_fortran>)
+  set_source_files_properties(calls.cpp PROPERTIES COMPILE_DEFINITIONS PLENUM_HAVE_FORTRAN)
+endif()
+
 if(PLENUM_MPI)
   add_library(plenum_counter MODULE counter.cpp)
   target_link_libraries(plenum_counter PRIVATE MPI::MPI_CXX)

@@ -1,5 +1,4 @@
-// The sparse and Poisson libraries through each interface. The Fortran modules bind straight to the C functions, so
-// their rows make those calls as Fortran does: numbering from 1, and arrays with a halo.
+// The sparse and Poisson libraries through each interface. Fortran's calls are in calls.f90.
 #include <plenum_poisson.h>
 #include <plenum_sparse.h>
 
@@ -12,8 +11,19 @@
 #include <plenum/sparse/assembly.hpp>
 #include <plenum/sparse/solver.hpp>
 
+#ifdef PLENUM_HAVE_FORTRAN
+extern "C" {
+int plenum_bench_sparse_in_fortran(const int* communicator, std::int64_t rows, const std::int64_t* starts,
+                                   const std::int64_t* entry_rows, const std::int64_t* columns, const double* values,
+                                   const double* b, double* x);
+int plenum_bench_poisson_in_fortran(plenum_poisson_solver* solver, const int* count, double* phi);
+}
+#endif
+
 namespace plenum::bench {
 namespace {
+
+using NamedCandidates = std::vector<std::pair<std::string, Candidate>>;
 
 double rough(GlobalIndex i) { return static_cast<double>(i * 7919 % 1021) / 510 - 1; }
 
@@ -67,8 +77,8 @@ struct System {
 };
 
 /// Each of the named candidates is compared with the first.
-void add_rows(const Communicator& ranks, const std::string& group, int along,
-              const std::vector<std::pair<std::string, Candidate>>& named, std::vector<Row>& rows) {
+void add_rows(const Communicator& ranks, const std::string& group, int along, const NamedCandidates& named,
+              std::vector<Row>& rows) {
   std::vector<Candidate> candidates;
   candidates.reserve(named.size());
   for (const auto& entry : named) candidates.push_back(entry.second);
@@ -82,7 +92,6 @@ void add_rows(const Communicator& ranks, const std::string& group, int along,
 // Each call assembles, sets up and solves.
 void add_sparse_rows(const Communicator& ranks, int along, std::vector<Row>& rows) {
   const System<std::int32_t> system(ranks, along, 0);
-  const System<std::int64_t> wide(ranks, along, 1);
   std::vector<double> x(system.size());
   const auto in_cpp = [&] {
     sparse::Solver solver;
@@ -90,31 +99,32 @@ void add_sparse_rows(const Communicator& ranks, int along, std::vector<Row>& row
         ranks, system.size(), {system.starts.data(), system.columns.data(), system.values.data()}));
     solver.solve(system.b.data(), x.data());
   };
-  const auto in_c = [&](auto set_matrix) {
-    return [&, set_matrix] {
-      plenum_sparse_solver* solver = nullptr;
-      check(create_solver(ranks, plenum_sparse_create, plenum_sparse_create_on, &solver, nullptr),
-            plenum_sparse_last_error);
-      int code = set_matrix(solver);
-      if (code == PLENUM_SUCCESS) code = plenum_sparse_solve(solver, system.b.data(), x.data(), nullptr);
-      plenum_sparse_destroy(&solver);
-      check(code, plenum_sparse_last_error);
+  const auto in_c = [&] {
+    plenum_sparse_solver* solver = nullptr;
+    check(create_solver(ranks, plenum_sparse_create, plenum_sparse_create_on, &solver, nullptr),
+          plenum_sparse_last_error);
+    int code = plenum_sparse_set_csr32(solver, 0, system.size(), system.starts.data(), system.columns.data(),
+                                       system.values.data());
+    if (code == PLENUM_SUCCESS) code = plenum_sparse_solve(solver, system.b.data(), x.data(), nullptr);
+    plenum_sparse_destroy(&solver);
+    check(code, plenum_sparse_last_error);
+  };
+  NamedCandidates named{{"C++", in_cpp}, {"C", in_c}};
+#ifdef PLENUM_HAVE_FORTRAN
+  const System<std::int64_t> wide(ranks, along, 1);
+  const auto in_fortran = [&](const std::int64_t* entry_rows) {
+    return [&, entry_rows] {
+      const int handle = mpi_library().empty() ? 0 : ranks.fortran_handle();
+      check(
+          plenum_bench_sparse_in_fortran(mpi_library().empty() ? nullptr : &handle, wide.size(), wide.starts.data(),
+                                         entry_rows, wide.columns.data(), wide.values.data(), wide.b.data(), x.data()),
+          plenum_sparse_last_error);
     };
   };
-  const auto csr = [&](plenum_sparse_solver* solver) {
-    return plenum_sparse_set_csr32(solver, 0, system.size(), system.starts.data(), system.columns.data(),
-                                   system.values.data());
-  };
-  const auto wide_csr = [&](plenum_sparse_solver* solver) {
-    return plenum_sparse_set_csr64(solver, 1, wide.size(), wide.starts.data(), wide.columns.data(), wide.values.data());
-  };
-  const auto wide_coo = [&](plenum_sparse_solver* solver) {
-    return plenum_sparse_set_coo64(solver, 1, wide.size(), static_cast<std::int64_t>(wide.values.size()),
-                                   wide.rows.data(), wide.columns.data(), wide.values.data());
-  };
-  add_rows(ranks, "calls, sparse:", along,
-           {{"C++", in_cpp}, {"C", in_c(csr)}, {"Fortran's CSR", in_c(wide_csr)}, {"Fortran's COO", in_c(wide_coo)}},
-           rows);
+  named.emplace_back("Fortran, CSR", in_fortran(nullptr));
+  named.emplace_back("Fortran, COO", in_fortran(wide.rows.data()));
+#endif
+  add_rows(ranks, "calls, sparse:", along, named, rows);
 }
 
 // The C solver takes the plan that the C++ one chose.
@@ -136,17 +146,16 @@ void add_poisson_rows(const Communicator& ranks, int along, std::vector<Row>& ro
   std::vector<double> values(std::size_t{1} * (box.count[0] + 2) * (box.count[1] + 2) * (box.count[2] + 2));
   for (std::size_t i = 0; i < values.size(); ++i) values[i] = rough(static_cast<GlobalIndex>(i));
   const Array<double> on_device = to_device("plenum::bench::phi", values);
-  const auto in_c = [&](int layers) {
-    return [&, layers] {
-      const int halo[] = {layers, layers, layers};
-      check(plenum_poisson_solve_in_place(handle, values.data(), halo, 0, 1, nullptr), plenum_poisson_last_error);
-    };
+  const auto in_c = [&] {
+    check(plenum_poisson_solve_in_place(handle, values.data(), nullptr, 0, 1, nullptr), plenum_poisson_last_error);
   };
-  add_rows(ranks, "calls, Poisson:", along,
-           {{"C++", [&] { solver.solve_in_place(poisson::packed(on_device.data(), box)); }},
-            {"C", in_c(0)},
-            {"Fortran's", in_c(1)}},
-           rows);
+  NamedCandidates named{{"C++", [&] { solver.solve_in_place(poisson::packed(on_device.data(), box)); }}, {"C", in_c}};
+#ifdef PLENUM_HAVE_FORTRAN
+  named.emplace_back("Fortran", [&] {
+    check(plenum_bench_poisson_in_fortran(handle, box.count.data(), values.data()), plenum_poisson_last_error);
+  });
+#endif
+  add_rows(ranks, "calls, Poisson:", along, named, rows);
 }
 
 }  // namespace

@@ -50,10 +50,12 @@ TEST(Bench, RunningAllIsRefusedAtOnceWhereNothingCanBeWritten) {
   std::filesystem::current_path(home);
 }
 
-TEST(Bench, CallsTheCInterfacesWithOrWithoutMpi) {
+TEST(Bench, CallsTheInterfacesWithOrWithoutMpi) {
   const std::vector<Row> rows = call_rows(Communicator::world(), {}, Size::small);
   EXPECT_THAT(rows, testing::IsSupersetOf({testing::Field(&Row::name, "calls, sparse: C"),
                                            testing::Field(&Row::name, "calls, Poisson: C")}));
+  const auto in_fortran = [](const Row& row) { return row.name.find("Fortran") != std::string::npos; };
+  EXPECT_EQ(std::count_if(rows.begin(), rows.end(), in_fortran), PLENUM_FORTRAN_ROWS);
 }
 
 TEST(Bench, SummariesAreGeometricMeansOverWholeGroups) {
