@@ -1,9 +1,9 @@
 #include <fmt/core.h>
 #include <sys/resource.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <fstream>
+#include <plenum/core/control_groups.hpp>
 #include <plenum/core/errors.hpp>
 #include <plenum/core/memory.hpp>
 #include <plenum/core/words.hpp>
@@ -20,16 +20,11 @@ std::optional<double> positive_number(std::string_view text) {
   return std::from_chars(text.data(), end, value).ptr == end && value > 0 ? std::optional(value) : std::nullopt;
 }
 
-/// In a container the group's own folder may be the root of the mount, so absent folders are passed over.
-void tighten(std::optional<MemoryLimit>& least, const fs::path& mount, fs::path group, const char* name) {
-  for (bool more = true; more; group = group.parent_path()) {
-    const fs::path file = mount / group / name;
-    std::string text;
-    std::getline(std::ifstream(file), text);
-    const std::optional<double> bytes = positive_number(text);
-    if (bytes && (!least || *bytes <= least->bytes)) least = {*bytes, file};
-    more = !group.empty();
-  }
+/// Zero if the group sets no limit.
+double bytes_in(const fs::path& group) {
+  std::string text;
+  if (!(std::ifstream(group / "memory.max") >> text)) std::ifstream(group / "memory.limit_in_bytes") >> text;
+  return positive_number(text).value_or(0);
 }
 
 struct Supply {
@@ -41,10 +36,8 @@ struct Supply {
 
 Supply control_group_supply() {
   const std::optional<MemoryLimit> limit = control_group_limit();
-  struct stat status {};
-  if (limit) ::stat(limit->origin.c_str(), &status);
-  const auto pool = static_cast<int>(status.st_ino % std::numeric_limits<int>::max());
-  return {limit ? limit->bytes : HUGE_VAL, pool, "in a job or container that is limited to"};
+  return {limit ? limit->bytes : HUGE_VAL, limit ? pool_of(limit->origin) : 0,
+          "in a job or container that is limited to"};
 }
 
 /// The same kinds on every rank.
@@ -68,19 +61,8 @@ std::vector<Supply> supplies(const Communicator& comm) {
 }  // namespace
 
 std::optional<MemoryLimit> control_group_limit(const fs::path& root) {
-  const fs::path mount = root / "sys/fs/cgroup";
-  std::optional<MemoryLimit> least;
-  std::ifstream groups(root / "proc/self/cgroup");
-  // A line is "number:controllers:/group", and version 2 names no controllers.
-  for (std::string line; std::getline(groups, line);) {
-    const std::size_t first = line.find(':') + 1;
-    const std::size_t second = line.find(':', first);
-    const std::string controllers = line.substr(first, second - first);
-    const fs::path group = fs::path(line.substr(second + 1)).relative_path();
-    if (controllers.empty()) tighten(least, mount, group, "memory.max");
-    if (controllers == "memory") tighten(least, mount / "memory", group, "memory.limit_in_bytes");
-  }
-  return least;
+  const std::optional<GroupLimit> least = least_group_limit(root, "memory", bytes_in);
+  return least ? std::optional(MemoryLimit{least->amount, least->origin}) : std::nullopt;
 }
 
 std::string memory_shortage(const Communicator& comm, double bytes) {

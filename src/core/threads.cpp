@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <fstream>
 #include <limits>
+#include <plenum/core/control_groups.hpp>
 #include <plenum/core/threads.hpp>
 
 #ifdef _OPENMP
@@ -49,16 +50,21 @@ int core_of(int cpu, const fs::path& sysfs) {
   return siblings >> first ? first : cpu;
 }
 
-// The whole cores' worth of time that a container grants, under either version of control groups.
-int quota_of_cores(const fs::path& sysfs) {
-  const fs::path group = sysfs / "fs/cgroup";
-  std::int64_t quota = 0;
-  std::int64_t period = 0;
+// The cores' worth of time that a group grants; not positive if it sets no quota.
+double cores_in(const fs::path& group) {
+  double quota = 0;
+  double period = 1;
   if (!(std::ifstream(group / "cpu.max") >> quota >> period)) {
-    std::ifstream(group / "cpu/cpu.cfs_quota_us") >> quota;
-    std::ifstream(group / "cpu/cpu.cfs_period_us") >> period;
+    std::ifstream(group / "cpu.cfs_quota_us") >> quota;
+    std::ifstream(group / "cpu.cfs_period_us") >> period;
   }
-  return quota > 0 && period > 0 ? static_cast<int>(quota / period) : std::numeric_limits<int>::max();
+  return period > 0 ? quota / period : 0;
+}
+
+int share_of_quota(const Communicator& node, const fs::path& sysfs) {
+  const std::optional<GroupLimit> quota = least_group_limit(sysfs.parent_path(), "cpu", cores_in);
+  const int sharers = node.split(quota ? pool_of(quota->origin) : 0).size();
+  return quota ? static_cast<int>(quota->amount / sharers) : std::numeric_limits<int>::max();
 }
 
 }  // namespace
@@ -71,7 +77,7 @@ int share_of_cores(const Communicator& node, const std::set<int>& cpus, const fs
   node.reduce(Reduction::sum, users.data(), static_cast<int>(users.size()));
   std::int64_t sharers = 1;
   for (const int core : cores) sharers = std::max(sharers, users[core]);
-  return std::max(1, std::min(static_cast<int>(cores.size() / sharers), quota_of_cores(sysfs) / node.size()));
+  return std::max(1, std::min(static_cast<int>(cores.size() / sharers), share_of_quota(node, sysfs)));
 }
 
 int chosen_threads(const Communicator& node) {

@@ -17,13 +17,13 @@ class ShareOfCores : public testing::Test {
   void SetUp() override {
     std::string name = testing::TempDir() + "plenum-XXXXXX";
     ASSERT_NE(mkdtemp(name.data()), nullptr);
-    sysfs = name;
+    sysfs = fs::path(name) / "sys";
     for (int cpu = 0; cpu < 2 * cores; ++cpu) {
       write("devices/system/cpu/cpu" + std::to_string(cpu) + "/topology/thread_siblings_list",
             std::to_string(cpu % cores) + "," + std::to_string(cpu % cores + cores));
     }
   }
-  void TearDown() override { fs::remove_all(sysfs); }
+  void TearDown() override { fs::remove_all(sysfs.parent_path()); }
 
   void write(const std::string& file, const std::string& line) const {
     fs::create_directories((sysfs / file).parent_path());
@@ -51,19 +51,31 @@ TEST_F(ShareOfCores, FollowsTheBinding) {
 
 TEST_F(ShareOfCores, CountsCpusWhereTheTopologyIsHidden) { EXPECT_EQ(share(2000, 6), 6 / world.size()); }
 
-TEST_F(ShareOfCores, KeepsWithinAContainersQuota) {
+TEST_F(ShareOfCores, KeepsWithinAQuotaThatAllShare) {
+  std::string common = sysfs;
+  world.broadcast(common, 0);
+  const auto share_after = [&](const std::string& file, const std::string& line) {
+    write(file, line);
+    world.barrier();
+    const int threads = share_of_cores(world, {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11}, common);
+    world.barrier();
+    return threads;
+  };
+  write("../proc/self/cgroup", "3:cpuset:/\n2:cpu,cpuacct:/docker/unseen");
   write("fs/cgroup/cpu/cpu.cfs_period_us", "100000");
-  write("fs/cgroup/cpu/cpu.cfs_quota_us", "-1");
-  EXPECT_EQ(share(0, cores), cores / world.size());
-  write("fs/cgroup/cpu/cpu.cfs_quota_us", "650000");
-  EXPECT_EQ(share(0, cores), 6 / world.size());
-  fs::remove_all(sysfs / "fs");
-  write("fs/cgroup/cpu.max", "max 100000");
-  EXPECT_EQ(share(0, cores), cores / world.size());
-  write("fs/cgroup/cpu.max", "300000 100000");
-  EXPECT_EQ(share(0, cores), 3 / world.size());
-  write("fs/cgroup/cpu.max", "50000 100000");
-  EXPECT_EQ(share(0, cores), 1);
+  EXPECT_EQ(share_after("fs/cgroup/cpu/cpu.cfs_quota_us", "-1"), cores / world.size());
+  EXPECT_EQ(share_after("fs/cgroup/cpu/cpu.cfs_quota_us", "650000"), 6 / world.size());
+  write("../proc/self/cgroup", "0::/");
+  EXPECT_EQ(share_after("fs/cgroup/cpu.max", "max 100000"), cores / world.size());
+  EXPECT_EQ(share_after("fs/cgroup/cpu.max", "300000 100000"), 3 / world.size());
+  EXPECT_EQ(share_after("fs/cgroup/cpu.max", "50000 100000"), 1);
+}
+
+TEST_F(ShareOfCores, KeepsWithinAQuotaOfItsOwn) {
+  write("../proc/self/cgroup", "0::/job/task");
+  write("fs/cgroup/job/cpu.max", "200000 100000");
+  write("fs/cgroup/job/task/cpu.max", "300000 100000");
+  EXPECT_EQ(share(0, cores), 2);
 }
 
 TEST_F(ShareOfCores, NeverGivesMoreThreadsThanCores) {
