@@ -14,12 +14,15 @@
 #include <plenum/core/device_exchange.hpp>
 #include <plenum/core/errors.hpp>
 #include <plenum/core/exchange_plan.hpp>
+#include <plenum/core/mailbag.hpp>
 #include <plenum/core/mpi_library.hpp>
 #include <plenum/core/transport.hpp>
 #include <utility>
 
 namespace plenum {
 namespace {
+
+using detail::Mailbag;
 
 constexpr int exchange_tag = 1;
 constexpr int relay_tag = 2;
@@ -59,86 +62,32 @@ bool has_launcher() {
   return std::any_of(marks.begin(), marks.end(), [](const char* name) { return std::getenv(name) != nullptr; });
 }
 
-/// Parcels on their way, end to end: each is a label, and then its records if they are few.
-class Mailbag {
- public:
-  struct Label {
-    int from;
-    int to;
-    std::size_t count;
-  };
+void receive_into(Mailbag& bag, MPI_Comm comm, int from) {
+  MPI_Status status;
+  MPI_Probe(from, relay_tag, comm, &status);
+  int count = 0;
+  MPI_Get_count(&status, MPI_UINT64_T, &count);
+  MPI_Recv(bag.extend(count), count, MPI_UINT64_T, from, relay_tag, comm, MPI_STATUS_IGNORE);
+}
 
-  explicit Mailbag(std::size_t record_bytes) : record_bytes_(record_bytes) {}
-
-  /// A larger parcel is worth a message of its own, and only its label is relayed.
-  [[nodiscard]] bool encloses(const Label& label) const { return label.count * record_bytes_ <= 2048; }
-
-  void add(const Label& label, const void* records) {
-    const std::size_t at = words_.size();
-    words_.resize(at + words_of(label));
-    std::memcpy(&words_[at], &label, sizeof label);
-    if (encloses(label)) std::memcpy(&words_[at + label_words], records, label.count * record_bytes_);
+/// Leaves each rank with the parcels for it. The ranks are halved again and again, and each trades one message with a
+/// partner in the other half: a crystal router.
+void relay(Mailbag& bag, MPI_Comm comm, int rank, int ranks) {
+  for (int begin = 0, end = ranks; end - begin > 1;) {
+    const int lower = (end - begin + 1) / 2;
+    const int middle = begin + lower;
+    const bool is_lower = rank < middle;
+    const Mailbag leaving = bag.take_out([&](int to) { return (to < middle) != is_lower; });
+    MPI_Request sending = MPI_REQUEST_NULL;
+    MPI_Isend(leaving.words().data(), static_cast<int>(leaving.words().size()), MPI_UINT64_T,
+              is_lower ? std::min(rank + lower, end - 1) : rank - lower, relay_tag, comm, &sending);
+    if (rank + lower < end || !is_lower) receive_into(bag, comm, is_lower ? rank + lower : rank - lower);
+    // Of an odd number, the last of the lower half has no partner, and sends to the last of the upper.
+    if (rank == end - 1 && (end - begin) % 2 == 1) receive_into(bag, comm, middle - 1);
+    MPI_Waitall(1, &sending, MPI_STATUSES_IGNORE);
+    (is_lower ? end : begin) = middle;
   }
-
-  /// Calls visit(label, enclosed records).
-  template <class Visit>
-  void for_each(const Visit& visit) const {
-    Label label{};
-    for (std::size_t at = 0; at < words_.size(); at += words_of(label)) {
-      std::memcpy(&label, &words_[at], sizeof label);
-      visit(label, words_.data() + at + label_words);
-    }
-  }
-
-  /// Leaves each rank with the parcels for it. The ranks are halved again and again, and each trades one message with a
-  /// partner in the other half: a crystal router.
-  void relay(MPI_Comm comm, int rank, int ranks) {
-    for (int begin = 0, end = ranks; end - begin > 1;) {
-      const int lower = (end - begin + 1) / 2;
-      const int middle = begin + lower;
-      const bool is_lower = rank < middle;
-      const Mailbag leaving = take_out([&](int to) { return (to < middle) != is_lower; });
-      MPI_Request sending = MPI_REQUEST_NULL;
-      MPI_Isend(leaving.words_.data(), static_cast<int>(leaving.words_.size()), MPI_UINT64_T,
-                is_lower ? std::min(rank + lower, end - 1) : rank - lower, relay_tag, comm, &sending);
-      if (rank + lower < end || !is_lower) receive(comm, is_lower ? rank + lower : rank - lower);
-      // Of an odd number, the last of the lower half has no partner, and sends to the last of the upper.
-      if (rank == end - 1 && (end - begin) % 2 == 1) receive(comm, middle - 1);
-      MPI_Waitall(1, &sending, MPI_STATUSES_IGNORE);
-      (is_lower ? end : begin) = middle;
-    }
-  }
-
- private:
-  using Word = std::uint64_t;
-  static constexpr std::size_t label_words = sizeof(Label) / sizeof(Word);
-
-  [[nodiscard]] std::size_t words_of(const Label& label) const {
-    return label_words + (encloses(label) ? (label.count * record_bytes_ + sizeof(Word) - 1) / sizeof(Word) : 0);
-  }
-
-  template <class Leaves>
-  Mailbag take_out(const Leaves& leaves) {
-    Mailbag leaving(record_bytes_);
-    std::exchange(*this, Mailbag(record_bytes_)).for_each([&](const Label& label, const void* records) {
-      (leaves(label.to) ? leaving : *this).add(label, records);
-    });
-    return leaving;
-  }
-
-  void receive(MPI_Comm comm, int from) {
-    MPI_Status status;
-    MPI_Probe(from, relay_tag, comm, &status);
-    int count = 0;
-    MPI_Get_count(&status, MPI_UINT64_T, &count);
-    const std::size_t at = words_.size();
-    words_.resize(at + count);
-    MPI_Recv(words_.data() + at, count, MPI_UINT64_T, from, relay_tag, comm, MPI_STATUS_IGNORE);
-  }
-
-  std::size_t record_bytes_;
-  std::vector<Word> words_;
-};
+}
 
 }  // namespace
 
@@ -276,7 +225,7 @@ void Communicator::deliver_parcels(const std::vector<Parcel>& parcels, std::size
   for (const Parcel& parcel : parcels) {
     if (parcel.to != rank_) bag.add({rank_, parcel.to, parcel.count}, parcel.records);
   }
-  bag.relay(comm, rank_, size_);
+  relay(bag, comm, rank_, size_);
   bag.for_each([&](const Mailbag::Label& label, const void* enclosed) {
     void* records = inbox(label.from, label.count);
     if (bag.encloses(label)) {
