@@ -1,4 +1,4 @@
-// Bisection across ranks. Rank 0 cuts the coarsest graph.
+// Bisection across ranks. One of them cuts the coarsest graph.
 #include <plenum/partition/detail/bisect.hpp>
 #include <plenum/partition/detail/spread_graph.hpp>
 

@@ -26,6 +26,9 @@ struct SpreadGraph {
     comm().reduce(how, weights.data(), 2);
     return weights;
   }
+  /// The rank that takes a small graph whole, or a band of this one. It changes from one graph to the next, so that
+  /// none hears from the others at every level of every bisection.
+  [[nodiscard]] int gatherer() const { return static_cast<int>(scramble(global_size()) % comm().size()); }
   /// Of one of this rank's vertices, or of a ghost. Not collective.
   [[nodiscard]] RowId id(int v) const {
     return v < local.size() ? row_id(comm().rank(), v) : ghosts.ids[v - local.size()];
@@ -100,12 +103,13 @@ struct Moved {
 /// own, and the edges between the two groups are dropped.
 Moved move_vertices(const SpreadGraph& graph, const std::vector<int>& ranks, int first_upper_rank = 0);
 
-/// Rank 0 takes the whole graph, and finds a value for each vertex as work(whole). Returns this rank's values.
+/// One rank takes the whole graph, and finds a value for each vertex as work(whole). Returns this rank's values.
 template <class Work>
 auto on_one_rank(const SpreadGraph& graph, const Work& work) {
-  const Moved moved = move_vertices(graph, std::vector<int>(graph.local.size()));
+  const int gatherer = graph.gatherer();
+  const Moved moved = move_vertices(graph, std::vector<int>(graph.local.size(), gatherer));
   decltype(work(graph.local)) values;
-  if (graph.comm().rank() == 0) values = work(moved.graph.local);
+  if (graph.comm().rank() == gatherer) values = work(moved.graph.local);
   return moved.route.pull(values);
 }
 
@@ -131,7 +135,7 @@ Coarsened coarsen(const SpreadGraph& graph);
 /// The Fiedler vector, found on a coarsened graph and improved on each finer one.
 Eigenpair spread_fiedler(const SpreadGraph& graph, Accuracy accuracy);
 
-/// Improves a cut by refining a band about it on rank 0.
+/// Improves a cut by refining a band about it on one rank.
 void refine_spread(const SpreadGraph& graph, const Window& window, Moves moves, bool with_flows, Sides& sides);
 
 /// The side of each of this rank's vertices.

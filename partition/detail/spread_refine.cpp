@@ -1,4 +1,4 @@
-// Refining a cut across ranks. Rank 0 takes a band about it, no larger than a rank's share of the graph.
+// Refining a cut across ranks. One takes a band about it, of a fixed size or a rank's share of the graph.
 #include <plenum/partition/detail/band.hpp>
 #include <plenum/partition/detail/spread_graph.hpp>
 
@@ -40,13 +40,14 @@ class SpreadBand {
   /// Returns how far the sides then are from the window.
   double refine(const Window& window, Moves moves, bool with_flows, Sides& sides) const {
     const Communicator& comm = graph_.comm();
-    Route route{comm, {{0, members_}}, {}};
+    const int gatherer = graph_.gatherer();
+    Route route{comm, {{gatherer, members_}}, {}};
     Mail<int> counts;
-    if (!members_.empty()) counts[0] = {static_cast<int>(members_.size())};
+    if (!members_.empty()) counts[gatherer] = {static_cast<int>(members_.size())};
     for (const auto& [from, count] : comm.deliver(counts)) route.arrivals[from] = count[0];
-    Band band(gathered_rows(), route.push(sides), totals_);
+    Band band(gathered_rows(gatherer), route.push(sides), totals_);
     double violation = 0;
-    if (comm.rank() == 0) {
+    if (comm.rank() == gatherer) {
       const Problem problem = band.problem(window);
       detail::refine(problem, band.sides, moves);
       if (moves == Moves::any) {
@@ -64,7 +65,7 @@ class SpreadBand {
   GlobalIndex take(std::vector<int>& vertices, GlobalIndex room) {
     const GlobalIndex offered = graph_.comm().sum(static_cast<GlobalIndex>(vertices.size()));
     if (offered > room) {
-      // Rounding up on every rank would give rank 0 a vertex from each.
+      // Rounding up on every rank would give the gatherer a vertex from each.
       const auto taken_of = [&](GlobalIndex count) { return (count * room + offered - 1) / offered; };
       const auto own = static_cast<GlobalIndex>(vertices.size());
       const GlobalIndex before = graph_.comm().sum_before(own);
@@ -97,7 +98,7 @@ class SpreadBand {
     return layer;
   }
 
-  [[nodiscard]] LocalGraph gathered_rows() const {
+  [[nodiscard]] LocalGraph gathered_rows(int gatherer) const {
     const auto own = static_cast<int>(members_.size());
     const int anchors = graph_.comm().sum(own);
     auto number = static_cast<int>(graph_.comm().sum_before(own));
@@ -106,7 +107,7 @@ class SpreadBand {
     const auto number_of = [&](int v) { return in_band_[v] != 0 ? numbers[v] : anchors + sides_[v]; };
     const std::vector<int> beyond = graph_.ghosts.fetch_each(number_of);
     std::map<int, LocalGraph> rows;
-    rows[0] =
+    rows[gatherer] =
         subgraph(local_, members_, [&](int v) { return v < local_.size() ? number_of(v) : beyond[v - local_.size()]; });
     return deliver_rows(graph_.comm(), std::move(rows));
   }
