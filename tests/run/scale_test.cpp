@@ -2,14 +2,18 @@
 #include <gmock/gmock.h>
 
 #include <output/folder_test.hpp>
+#include <plenum/core/meeting.hpp>
 #include <plenum/core/row_owners.hpp>
 #include <plenum/core/text_file.hpp>
 #include <plenum/mesh/detail/by_position.hpp>
 #include <plenum/mesh/detail/re2_file.hpp>
+#include <plenum/mesh/detail/text_lines.hpp>
 #include <plenum/partition/partition.hpp>
 #include <plenum/sem/gather_scatter.hpp>
 #include <plenum/sparse/assembly.hpp>
 #include <plenum/sparse/detail/assembly_ranks.hpp>
+#include <plenum/sparse/detail/prolongator.hpp>
+#include <plenum/sparse/detail/row_source.hpp>
 #include <plenum/sparse/solver.hpp>
 #include <poisson/oracle.hpp>
 
@@ -48,6 +52,51 @@ TEST(ManyRanks, UniteTheirSets) {
   std::vector<int> all(world.size() + 1);
   std::iota(all.begin(), all.end(), 0);
   EXPECT_EQ(mesh::united(world, std::set{world.rank(), world.rank() + 1}), all);
+}
+
+TEST(ManyRanks, MeetOverAKeyInFewAtATime) {
+  const Communicator world = Communicator::world();
+  const Meeting meeting(world);
+  std::map<int, int> values{{-1, world.rank()}, {world.rank() / 2, 1}};
+  int merges = 0;
+  const auto merge = [&](int& sum, int part) {
+    merges += 1;
+    sum += part;
+  };
+  meeting.hold(
+      values, [&](std::size_t stage, int key) { return (key + 1) % meeting.stages()[stage].count(); }, merge,
+      [](int key, int sum) { return 100 * sum + key; });
+  EXPECT_EQ(values[-1], 50 * world.size() * (world.size() - 1) - 1);
+  EXPECT_EQ(values[world.rank() / 2], 200 + world.rank() / 2);
+  EXPECT_LT(merges, world.size() - 1);
+}
+
+using ManyRanksInFiles = output::FolderTest;
+
+// The blank lines fill the shares of several ranks. Each rank jumps its own number of times, and one gives up.
+TEST_F(ManyRanksInFiles, FindAnyLineThoughEachIndexesOnlyItsShare) {
+  constexpr int count = 100000;
+  std::string text;
+  for (int line = 0; line < count; ++line)
+    text += std::to_string(line) + std::string(line == count / 2 ? 3 * count : 1 + line % 2, '\n');
+  write_text(world, path / "lines", text);
+  mesh::TextLines lines(path / "lines");
+  lines.index(world);
+  std::mt19937 random(world.rank());
+  const auto jump = [&] {
+    lines.seek(count);
+    EXPECT_EQ(lines.remaining(), 0);
+    for (int left = world.rank(); left > 0; --left) {
+      const auto position = static_cast<GlobalIndex>(random() % count);
+      lines.seek(position);
+      EXPECT_EQ(lines.require("a number"), std::to_string(position));
+    }
+    if (world.rank() != 2) return;
+    lines.seek(1);
+    lines.require("a number");
+    lines.fail("no good");
+  };
+  EXPECT_THAT([&] { world.agree([&] { lines.together(jump); }); }, ThrowsMessage<InputError>(HasSubstr("2: no good")));
 }
 
 // The boxes overlap, and follow no order of the ranks. The last rank has none.
@@ -108,6 +157,20 @@ sparse::Matrix chain_matrix(const Communicator& comm, int rows, GlobalIndex offs
   if (comm.rank() > 0) entries = {{first, first - 1, -1}, {first - 1, first, -1}};
   sparse::detail::connect(matrix, sparse::detail::send_to_owners(matrix, entries));
   return matrix;
+}
+
+TEST(ManyRanks, TakeTurnsToHoldGatheredLevels) {
+  const Communicator world = Communicator::world().split(Communicator::world().rank() / 8);
+  const sparse::Matrix matrix = chain_matrix(world, 3, 0);
+  const sparse::detail::Ghosts ghosts(matrix);
+  const sparse::detail::Operator level{sparse::detail::LduRows(matrix, ghosts, 1, nullptr).whole(), ghosts};
+  int held = 0;
+  for (int stride = 2; stride <= world.size(); stride *= 2) {
+    const int rows = make_gathering(level, stride).columns.own();
+    EXPECT_TRUE(rows == 0 || rows == 3 * stride);
+    held += rows > 0 ? 1 : 0;
+  }
+  EXPECT_EQ(held, world.rank() == 0 ? 0 : 1);
 }
 
 // All rows move to one rank, by two stages from 9 ranks on.

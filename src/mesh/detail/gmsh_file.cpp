@@ -304,7 +304,7 @@ Contents read_contents(const Communicator& comm, const std::filesystem::path& pa
   Contents contents;
   comm.agree([&] {
     try {
-      contents = Parser(comm, *input).parse();
+      input->together([&] { contents = Parser(comm, *input).parse(); });
     } catch (const LineError& error) {
       input->fail(error.what());
     }

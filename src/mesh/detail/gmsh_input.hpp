@@ -10,6 +10,8 @@ class Input {
   explicit Input(const std::filesystem::path& path);
   /// Must come next. Collective.
   void index(const Communicator& comm);
+  /// All reading is done in this. Collective.
+  void together(const std::function<void()>& read) { lines_.together(read); }
 
   /// 2 or 4.
   [[nodiscard]] int version() const { return version_; }

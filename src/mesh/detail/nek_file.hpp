@@ -5,7 +5,7 @@
 
 namespace plenum::mesh {
 
-/// No member communicates.
+/// All ranks must call a read together, though it may throw on only some.
 class NekFile {
  public:
   /// A curve or boundary record. Its element and side count from 0, and exist.

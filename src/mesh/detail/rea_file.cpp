@@ -79,7 +79,7 @@ class Columns {
 template <class Work>
 void ReaFile::naming_the_line(const Work& work) {
   try {
-    work();
+    lines_.together(work);
   } catch (const LineError& error) {
     lines_.fail(error.what());
   }
@@ -148,8 +148,8 @@ void ReaFile::find_boundaries() {
 }
 
 void ReaFile::read_corners(std::vector<Element>& slice) {
-  if (slice.empty()) return;
   naming_the_line([&] {
+    if (slice.empty()) return;
     lines_.seek(corners_.first + slice.front().number * lines_per_element());
     for (Element& element : slice) {
       lines_.require("an element's title");

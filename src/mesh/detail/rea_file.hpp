@@ -8,6 +8,7 @@ namespace plenum::mesh {
 class ReaFile final : public NekFile {
  public:
   /// Finds the blocks, checking every count against the length of the file. `lines` must have been indexed.
+  /// Collective.
   ReaFile(const std::filesystem::path& path, TextLines lines);
 
   /// If so, nothing else may be asked.

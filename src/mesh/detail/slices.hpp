@@ -37,15 +37,8 @@ std::vector<T> deliver_joined(const Communicator& comm, const Mail<T>& outgoing)
   return joined;
 }
 
-/// All ranks' records, in the order of the ranks. For short lists only.
-template <class T>
-std::vector<T> gather_everywhere(const Communicator& comm, const std::vector<T>& own) {
-  std::vector<T> all = deliver_joined(comm, Mail<T>{{0, own}});
-  comm.broadcast(all, 0);
-  return all;
-}
-
-/// The same for lists that repeat each other. tidy(list) must take the repeats out, and is called as they are joined.
+/// All ranks' records, for lists that repeat each other. tidy(list) must take the repeats out, and is called as they
+/// are joined.
 template <class T, class Tidy>
 std::vector<T> merge_everywhere(const Communicator& comm, std::vector<T> list, const Tidy& tidy) {
   for (int stride = 1; stride < comm.size();) {

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <cmath>
+#include <plenum/core/split_mix.hpp>
 #include <plenum/monitor/homogeneous.hpp>
 
 namespace plenum::monitor {
@@ -22,7 +23,7 @@ double extent_of(const Communicator& comm, const std::vector<double>& positions,
 
 }  // namespace
 
-Homogeneous::Homogeneous(Survey& survey, const std::array<bool, 3>& axes) : comm_(survey.comm()) {
+Homogeneous::Homogeneous(Survey& survey, const std::array<bool, 3>& axes) : comm_(survey.comm()), meeting_(comm_) {
   const Where volume = survey.volume(Region::all);
   weights_ = survey.on_host(volume, Quantity{Quantity::weight});
   std::vector<double> fluid_weights = survey.on_host(survey.volume(Region::fluid), Quantity{Quantity::weight});
@@ -65,28 +66,18 @@ void Homogeneous::require_rows(const std::vector<double>& positions, double exte
 }
 
 std::vector<double> Homogeneous::total(std::vector<double> parts) const {
-  struct Part {
-    Key key;
-    std::size_t group;
-    double value;
-  };
-  Mail<Part> outgoing;
-  for (std::size_t group = 0; group < keys_.size(); ++group) {
-    std::uint64_t hash = 0;
-    for (const std::int64_t entry : keys_[group]) hash = (hash + entry) * 0x9E3779B97F4A7C15U;
-    outgoing[static_cast<int>((hash >> 32) % comm_.size())].push_back({keys_[group], group, parts[group]});
-  }
-  Mail<Part> held = comm_.deliver(outgoing);
+  if (comm_.size() == 1) return parts;
   std::map<Key, double> sums;
-  for (const auto& parcel : held) {
-    for (const Part& part : parcel.second) sums[part.key] += part.value;
-  }
-  for (auto& parcel : held) {
-    for (Part& part : parcel.second) part.value = sums[part.key];
-  }
-  for (const auto& parcel : comm_.deliver(held)) {
-    for (const Part& part : parcel.second) parts[part.group] = part.value;
-  }
+  for (std::size_t group = 0; group < keys_.size(); ++group) sums[keys_[group]] = parts[group];
+  const auto ranks_for = [&](std::size_t stage, const Key& key) {
+    std::uint64_t hash = stage;
+    for (const std::int64_t entry : key) hash = split_mix(hash + entry + split_mix_step);
+    return static_cast<int>(hash % meeting_.stages()[stage].count());
+  };
+  meeting_.hold(
+      sums, ranks_for, [](double& sum, double part) { sum += part; },
+      [](const Key& /*key*/, double sum) { return sum; });
+  for (std::size_t group = 0; group < keys_.size(); ++group) parts[group] = sums[keys_[group]];
   return parts;
 }
 

@@ -1,5 +1,6 @@
 // Averages a field of the volume along straight directions, and leaves it on its grid. It works on the host.
 #pragma once
+#include <plenum/core/meeting.hpp>
 #include <plenum/monitor/survey.hpp>
 
 namespace plenum::monitor {
@@ -21,6 +22,7 @@ class Homogeneous {
   void require_rows(const std::vector<double>& positions, double extent, int axis) const;
 
   Communicator comm_;
+  Meeting meeting_;
   std::vector<double> weights_;
   std::vector<int> groups_;
   std::vector<Key> keys_;

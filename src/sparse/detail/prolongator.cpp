@@ -15,6 +15,14 @@ struct Ownership {
   int own_rows;
 };
 
+// The middle one of each run, so that every stride has holders of its own and none collects a level from each.
+int holder_for(const Communicator& comm, int stride) {
+  const int first = comm.rank() / stride * stride;
+  int middle = stride / 2;
+  while (first + middle >= comm.size()) middle /= 2;
+  return first + middle;
+}
+
 Ownership hand_over(const Communicator& comm, int rows, int leader) {
   Mail<int> first_rows;
   int total = 0;
@@ -134,7 +142,7 @@ Prolongator make_gathering(const Operator& matrix, int rank_stride) {
   const int rows = matrix.csr.rows;
   const Aggregates singles{allocate_host<int>("plenum::sparse::aggregates", rows), rows};
   std::iota(singles.of_row.data(), singles.of_row.data() + rows, 0);
-  return unsmoothed(matrix, singles, hand_over(comm, rows, comm.rank() / rank_stride * rank_stride), false);
+  return unsmoothed(matrix, singles, hand_over(comm, rows, holder_for(comm, rank_stride)), false);
 }
 
 }  // namespace plenum::sparse::detail

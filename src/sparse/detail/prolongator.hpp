@@ -39,7 +39,7 @@ struct Prolongator {
 /// Collective. Each coarse row stays on the rank of its fine ones.
 Prolongator make_prolongator(const Operator& matrix, const double* diagonal);
 
-/// The identity, with its coarse rows on every `rank_stride`-th rank. Collective.
+/// The identity, with its coarse rows on one rank in each run of `rank_stride`, a power of two. Collective.
 Prolongator make_gathering(const Operator& matrix, int rank_stride);
 
 }  // namespace plenum::sparse::detail
