@@ -41,12 +41,38 @@ KOKKOS_FORCEINLINE_FUNCTION void scatter(const LocalIndex* copies, int count, T 
   for (int k = 0; k < count; ++k) field[copies[k]] = value;
 }
 
+// All loads come before any store, so the compiler makes one SIMD operation of each loop over the lanes.
+template <class Combine, int Width, class T>
+KOKKOS_FORCEINLINE_FUNCTION void combine_stencil(const LocalIndex* places, int copies, T* field) {
+  T result[Width];
+  for (int lane = 0; lane < Width; ++lane) result[lane] = (field + places[0])[lane];
+  for (int k = 1; k < copies; ++k) {
+    for (int lane = 0; lane < Width; ++lane) result[lane] = Combine::of(result[lane], (field + places[k])[lane]);
+  }
+  for (int k = 0; k < copies; ++k) {
+    for (int lane = 0; lane < Width; ++lane) (field + places[k])[lane] = result[lane];
+  }
+}
+
+/// Stencils [begin, end). Most nodes have two or four copies.
+template <class Combine, int Width = kernels::lanes, class T>
+KOKKOS_FORCEINLINE_FUNCTION void combine_stencils(Stencils stencils, int begin, int end, const LocalIndex* places,
+                                                  T* field) {
+  if constexpr (Width > 1) {
+    if (stencils.width < Width) return combine_stencils<Combine, Width / 2>(stencils, begin, end, places, field);
+  }
+  const auto with_copies = [&](int copies) {
+    for (Index k = begin; k < end; ++k)
+      combine_stencil<Combine, Width>(places + stencils.first + k * copies, copies, field);
+  };
+  if (stencils.copies == 2) return with_copies(2);
+  return stencils.copies == 4 ? with_copies(4) : with_copies(stencils.copies);
+}
+
 template <class Combine, class T>
 struct CombineBlock {
-  ListsView<LocalIndex> pairs;
-  ListsView<LocalIndex> quads;
-  ListsView<LocalIndex> irregular;
-  const int* first_irregular;
+  ListsView<Stencils> stencils;
+  const LocalIndex* places;
   Shape shape;
   T* field;
   /// How many shared nodes an element amid a mesh has the last copy of.
@@ -56,29 +82,21 @@ struct CombineBlock {
   template <class Keep>
   KOKKOS_FUNCTION void constants(const Keep& /*keep*/) {}
 
-  KOKKOS_FORCEINLINE_FUNCTION static void combine(const LocalIndex* copies, int count, T* values) {
-    scatter(copies, count, gather<Combine>(copies, count, values), values);
-  }
-
   KOKKOS_FUNCTION void operator()(const kernels::Team& team, int block) const {
-    const LocalIndex* twos = pairs.begin(block);
-    const LocalIndex* fours = quads.begin(block);
-    const int first = first_irregular[block];
-    const int counts[3] = {pairs.size(block) / 2, quads.size(block) / 4, first_irregular[block + 1] - first};
+    const Stencils* kinds = stencils.begin(block);
     for (int component = 0; component < shape.components; ++component) {
       T* values = field + component * shape.points;
-      const auto pair = [&](Index k) { combine(twos + 2 * k, 2, values); };
-      const auto quad = [&](Index k) { combine(fours + 4 * k, 4, values); };
-      const auto other = [&](Index k) { combine(irregular.begin(first + k), irregular.size(first + k), values); };
       if constexpr (kernels::interleaved) {
-        team.each(counts[0], pair);
-        team.each(counts[1], quad);
-        team.each(counts[2], other);
+        team.each(stencils.size(block),
+                  [&](Index kind) { combine_stencils<Combine>(kinds[kind], 0, kinds[kind].count, places, values); });
       } else {
-        // A GPU has all three kinds in flight together, so that it waits for memory once.
-        team.each(counts[0] + counts[1] + counts[2], [&](Index k) {
-          if (k < counts[0]) return pair(k);
-          return k < counts[0] + counts[1] ? quad(k - counts[0]) : other(k - counts[0] - counts[1]);
+        // A GPU has all kinds in flight together, so that it waits for memory once.
+        int all = 0;
+        for (int kind = 0; kind < stencils.size(block); ++kind) all += kinds[kind].count;
+        team.each(all, [&](int k) {
+          const Stencils* kind = kinds;
+          for (; k >= kind->count; ++kind) k -= kind->count;
+          combine_stencils<Combine>(*kind, k, k + 1, places, values);
         });
       }
     }
@@ -141,8 +159,7 @@ void GatherScatter::combine_after(const std::function<void(ElementRange)>& produ
   }
   const int inside = layout_.n - 2;
   const int usual_nodes = 1 + layout_.dimension * inside + (layout_.dimension == 3 ? 3 * inside * inside : 0);
-  const CombineBlock<Combine, T> local{
-      ListsView(pairs_), ListsView(quads_), ListsView(irregular_), first_irregular_.data(), shape, field, usual_nodes};
+  const CombineBlock<Combine, T> local{ListsView(local_stencils_), local_copies_.data(), shape, field, usual_nodes};
   const int stretch = stretch_elements(layout_, components * sizeof(T));
   for (int first = 0; first < layout_.elements; first += stretch) {
     const int end = std::min(first + stretch, layout_.elements);

@@ -23,6 +23,15 @@ struct Lists {
   Array<T> items;
 };
 
+/// Nodes that are combined alike. A stencil is `width` nodes, whose `copies` each lie side by side in a field.
+struct Stencils {
+  int width;
+  int copies;
+  int count;
+  /// Where their places begin in a list, which has one for each stencil and copy.
+  int first;
+};
+
 /// For each number given, the other ranks that gave it too, as (number, rank) in ascending order.
 std::vector<std::pair<GlobalIndex, int>> find_sharers(const Communicator& comm,
                                                       const std::vector<GlobalIndex>& numbers);
@@ -62,11 +71,9 @@ class GatherScatter {
 
   Layout layout_;
   int exchanging_;
-  // Nodes of this rank alone, listed by the block of elements that holds their last copy. Most have two or four.
-  Lists<LocalIndex> pairs_;
-  Lists<LocalIndex> quads_;
-  Array<int> first_irregular_;
-  Lists<LocalIndex> irregular_;
+  // Nodes of this rank alone, listed by the block of elements that holds their last copy.
+  Lists<Stencils> local_stencils_;
+  Array<LocalIndex> local_copies_;
   // Nodes shared with other ranks: their copies here, and their places in the buffers in order of rank.
   Lists<LocalIndex> shared_copies_;
   Lists<int> shared_slots_;

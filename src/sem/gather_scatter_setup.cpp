@@ -58,6 +58,38 @@ std::vector<Run> runs_of(const std::vector<Copy>& copies) {
   return runs;
 }
 
+/// How many of the runs from `first` on have each of their copies side by side; a power of two.
+int width_at(const std::vector<Run>& runs, std::size_t first) {
+  const Run& leader = runs[first];
+  const auto follows = [&](int lane) {
+    const Run& run = runs[first + lane];
+    return std::equal(leader.first, leader.first + leader.count, run.first, run.first + run.count,
+                      [&](const Copy& a, const Copy& b) { return a.index + lane == b.index; });
+  };
+  int length = 1;
+  while (length < kernels::lanes && first + length < runs.size() && follows(length)) ++length;
+  int width = 1;
+  while (2 * width <= length) width *= 2;
+  return width;
+}
+
+void append_stencils(std::vector<Run>& block, ListBuilder<Stencils>& stencils, std::vector<LocalIndex>& places) {
+  std::sort(block.begin(), block.end(), [](const Run& a, const Run& b) { return a.last().index < b.last().index; });
+  std::map<std::pair<int, int>, ListBuilder<LocalIndex>> by_kind;
+  for (std::size_t first = 0; first < block.size();) {
+    const int width = width_at(block, first);
+    by_kind[{width, block[first].count}].append(block[first]);
+    first += width;
+  }
+  for (const auto& [kind, list] : by_kind) {
+    const auto [width, copies] = kind;
+    const auto count = static_cast<int>(list.items.size()) / copies;
+    stencils.items.push_back({width, copies, count, static_cast<int>(places.size())});
+    places.insert(places.end(), list.items.begin(), list.items.end());
+  }
+  stencils.close();
+}
+
 struct Sharer {
   GlobalIndex number;
   GlobalIndex rank;
@@ -138,24 +170,11 @@ GatherScatter::GatherScatter(const Communicator& comm, const Layout& layout, con
   shared_copies_ = shared_copies.finish();
   shared_slots_ = shared_slots.finish();
 
-  ListBuilder<LocalIndex> pairs;
-  ListBuilder<LocalIndex> quads;
-  ListBuilder<LocalIndex> irregular;
-  std::vector<int> first_irregular{0};
-  for (std::vector<Run>& block : by_block) {
-    std::sort(block.begin(), block.end(), [](const Run& a, const Run& b) { return a.last().index < b.last().index; });
-    for (const Run& run : block) {
-      (run.count == 2 ? pairs : run.count == 4 ? quads : irregular).append(run);
-      if (run.count != 2 && run.count != 4) irregular.close();
-    }
-    pairs.close();
-    quads.close();
-    first_irregular.push_back(irregular.count());
-  }
-  pairs_ = pairs.finish();
-  quads_ = quads.finish();
-  irregular_ = irregular.finish();
-  first_irregular_ = to_device("plenum::sem::first_irregular", first_irregular);
+  ListBuilder<Stencils> stencils;
+  std::vector<LocalIndex> places;
+  for (std::vector<Run>& block : by_block) append_stencils(block, stencils, places);
+  local_stencils_ = stencils.finish();
+  local_copies_ = to_device("plenum::sem::local_copies", places);
 
   std::vector<double> ones(layout.points());
   for (int element = 0; element < static_cast<int>(numbers.size() / layout.nodes()); ++element) {

@@ -5,6 +5,7 @@
 #include <limits>
 #include <plenum/core/errors.hpp>
 #include <plenum/core/quadrature.hpp>
+#include <plenum/sem/element_order.hpp>
 #include <plenum/sem/space.hpp>
 
 namespace plenum::sem {
@@ -174,7 +175,12 @@ Selection::Selection(const Communicator& comm, const mesh::Mesh& mesh, std::opti
     (std::any_of(first, corner, is_shared) ? elements : interior).push_back(element);
   }
   exchanging = size();
-  elements.insert(elements.end(), interior.begin(), interior.end());
+  elements = lined_up(mesh, elements, kernels::lanes);
+  append(mesh, interior);
+}
+
+void Selection::append(const mesh::Mesh& mesh, const std::vector<int>& more) {
+  for (const int element : lined_up(mesh, more, kernels::lanes, size())) elements.push_back(element);
 }
 
 GatherScatter Selection::connect(const Communicator& comm, const mesh::Mesh& mesh, int n) const {
@@ -182,10 +188,12 @@ GatherScatter Selection::connect(const Communicator& comm, const mesh::Mesh& mes
 }
 
 Selection Selection::with_solids(const Communicator& comm, const mesh::Mesh& mesh) const {
-  Selection all = *this;
+  std::vector<int> solids;
   for (int element = 0; element < mesh.elements(); ++element) {
-    if (mesh.regions[element] != mesh::Region::fluid) all.elements.push_back(element);
+    if (mesh.regions[element] != mesh::Region::fluid) solids.push_back(element);
   }
+  Selection all = *this;
+  all.append(mesh, solids);
   all.exchanging = comm.size() > 1 ? all.size() : 0;
   return all;
 }

@@ -53,6 +53,9 @@ struct Selection {
   /// Their places in the mesh.
   std::vector<int> elements;
   int exchanging = 0;
+
+ private:
+  void append(const mesh::Mesh& mesh, const std::vector<int>& more);
 };
 
 class Space {

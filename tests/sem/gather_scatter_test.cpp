@@ -1,5 +1,9 @@
 #include <gtest/gtest.h>
 
+#include <algorithm>
+#include <numeric>
+#include <plenum/mesh/build.hpp>
+#include <plenum/sem/element_order.hpp>
 #include <plenum/sem/gather_scatter.hpp>
 #include <random>
 
@@ -54,6 +58,34 @@ TEST(GatherScatter, MatchesAMapOverAllRanks) {
     EXPECT_EQ(pair[layout.points() + place], -2 * pair[place]);
     EXPECT_EQ(largest[place], shared ? maxima[own.numbers[i]] : own.values[i]);
   }
+}
+
+TEST(ElementOrder, LinesUpAShuffledBox) {
+  constexpr int lanes = 4;
+  constexpr int nodes = 27;
+  constexpr int before = 1;
+  mesh::MeshSettings settings;
+  settings.source = mesh::BoxSettings{{0, 0, 0}, {1, 1, 1}, {3, 8, 3}, {}, {}};
+  settings.order = 1;
+  const mesh::Mesh mesh = mesh::build_mesh(Communicator::self(), settings);
+  std::vector<int> elements(mesh.elements());
+  std::iota(elements.begin(), elements.end(), 0);
+  std::shuffle(elements.begin(), elements.end(), std::mt19937(7));
+  const std::vector<int> offset = lined_up(mesh, elements, lanes, before);
+  EXPECT_TRUE(std::is_permutation(offset.begin(), offset.end(), elements.begin(), elements.end()));
+
+  const std::vector<int> order = lined_up(mesh, elements, lanes);
+  const std::vector<GlobalIndex> numbers = mesh::number_nodes(mesh, 2);
+  std::map<GlobalIndex, int> lane_of_face;
+  int crossing = 0;
+  for (int place = 0; place < mesh.elements(); ++place) {
+    for (const int centre : {4, 10, 12, 14, 16, 22}) {
+      const auto face = lane_of_face.emplace(numbers[order[place] * nodes + centre], place % lanes).first;
+      crossing += face->second != place % lanes ? 1 : 0;
+    }
+  }
+  // Four congruent parts of a connected box meet in three planes at least.
+  EXPECT_EQ(crossing, 3 * 3 * 3);
 }
 
 }  // namespace
