@@ -7,9 +7,9 @@
 #include <plenum/bench/measure.hpp>
 #include <plenum/core/errors.hpp>
 #include <plenum/core/timers.hpp>
-#include <plenum/krylov/cg.hpp>
 #include <plenum/mesh/build.hpp>
 #include <plenum/mesh/change_order.hpp>
+#include <plenum/sem/cg_product.hpp>
 #include <plenum/sem/elliptic_solver.hpp>
 
 namespace plenum::bench {
@@ -124,7 +124,10 @@ Row bp5_row(const Machine& machine, const Problem& problem, Residency residency)
   constexpr int iterations = 25;
   const sem::Space& space = problem.space;
   const Array<double> work = space.make_field("plenum::bench::cg", krylov::cg_work_vectors);
-  const auto A = [&](const double* in, double* out) { problem.multiply(1, in, nullptr, out); };
+  const auto A = [&](const auto& direction) {
+    const kernels::Helmholtz<double> stiffness{space.elements<double>(), 1, 0, 1, direction.p, direction.Ap};
+    return sem::cg_product(space, stiffness, problem.constraints, direction);
+  };
   const double first = problem.find_residual();
   const Array<double> right_side = space.make_field("plenum::bench::right_side", 1);
   assign(space.scalar(), 1, problem.residual.data(), right_side.data());

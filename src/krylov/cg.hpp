@@ -20,54 +20,83 @@ double reduce_residual(const VectorSpace<T, Weights>& space, Diagonal inverse_di
       }));
 }
 
-/// x += alpha p, then p = D^-1 r + beta p. Putting off the first until now saves a pass over p.
-template <class T, class Diagonal>
-void advance_and_turn(Shape shape, Diagonal inverse_diagonal, T alpha, T beta, const T* r, T* x, T* p) {
-  for_each(
-      "plenum::krylov::cg::turn", shape, KOKKOS_LAMBDA(At at) {
-        x[at.i] += alpha * p[at.i];
-        p[at.i] = inverse_diagonal[at.point] * r[at.i] + beta * p[at.i];
-      });
-}
-
-/// x = 0 and p = D^-1 r, and returns r . p.
+/// x = 0, and returns r . D^-1 r.
 template <class T, class Weights, class Diagonal>
-double start(const VectorSpace<T, Weights>& space, Diagonal inverse_diagonal, const T* r, T* x, T* p) {
+double start(const VectorSpace<T, Weights>& space, Diagonal inverse_diagonal, const T* r, T* x) {
   const Weights weights = space.weights;
   return space.comm.sum(sum_each(
       "plenum::krylov::cg::start", space.shape, KOKKOS_LAMBDA(At at) {
         x[at.i] = 0;
-        p[at.i] = inverse_diagonal[at.point] * r[at.i];
-        return p[at.i] * r[at.i] * weights[at.point];
+        return r[at.i] * inverse_diagonal[at.point] * r[at.i] * weights[at.point];
       }));
 }
 
 }  // namespace detail
 
+/// CG's next direction p. The operator has it made a stretch of points at a time, so that p and A p are in cache for
+/// all that is done with them.
+template <class T, class Diagonal>
+struct Direction {
+  Shape shape;
+  Diagonal inverse_diagonal;
+  const T* r;
+  T* x;
+  T* p;
+  T* Ap;
+  T alpha = 0;
+  T beta = 0;
+  bool first = true;
+
+  /// At points [begin, end): x += alpha p, which was put off to save a pass, and then p = D^-1 r + beta p.
+  void turn(Index begin, Index end) const {
+    const Direction d = *this;
+    const Shape stretch{end - begin, shape.components};
+    if (first) {
+      return for_each(
+          "plenum::krylov::cg::first", stretch, KOKKOS_LAMBDA(At at) {
+            const Index i = at.component * d.shape.points + begin + at.point;
+            d.p[i] = d.inverse_diagonal[begin + at.point] * d.r[i];
+          });
+    }
+    for_each(
+        "plenum::krylov::cg::turn", stretch, KOKKOS_LAMBDA(At at) {
+          const Index i = at.component * d.shape.points + begin + at.point;
+          d.x[i] += d.alpha * d.p[i];
+          d.p[i] = d.inverse_diagonal[begin + at.point] * d.r[i] + d.beta * d.p[i];
+        });
+  }
+
+  /// Their part of p . A p, without weights: for points that are stored several times, before A p is summed over those.
+  [[nodiscard]] double curvature(Index begin, Index end) const {
+    const Direction d = *this;
+    return sum_each(
+        "plenum::krylov::cg::curvature", {end - begin, shape.components}, KOKKOS_LAMBDA(At at) {
+          const Index i = at.component * d.shape.points + begin + at.point;
+          return d.p[i] * d.Ap[i];
+        });
+  }
+};
+
 /// Solves A x = r from a zero guess, leaving the residual in r. A must be symmetric and positive (semi-)definite.
-/// The residual norm is sqrt(r . D^-1 r). Each iteration moves 10 values per unknown besides A.
+/// A(direction) turns a Direction at all points, multiplies it, and returns this rank's part of the curvature.
+/// The residual norm is sqrt(r . D^-1 r). Each iteration moves 9 values per unknown, A p included.
 /// `inverse_diagonal` is a pointer, or Unweighted for no preconditioner.
 template <class T, class Weights, class Operator, class Diagonal>
 Result cg(const VectorSpace<T, Weights>& space, const Operator& A, Diagonal inverse_diagonal, T* r, T* x, T* work,
           const Stopping& stop) {
-  T* p = work;
-  T* Ap = work + space.size();
+  Direction<T, Diagonal> direction{space.shape, inverse_diagonal, r, x, work, work + space.size()};
   Result result;
-  double rz = detail::start(space, inverse_diagonal, r, x, p);
-  for (bool more = result.continues(std::sqrt(rz), stop); more;) {
-    A(p, Ap);
-    const double curvature = space.dot(p, Ap);
+  double rz = detail::start(space, inverse_diagonal, r, x);
+  for (; result.continues(std::sqrt(rz), stop); ++result.iterations) {
+    const double curvature = space.comm.sum(A(direction));
     if (!(curvature > 0)) return {Outcome::breakdown, result.iterations, result.first_residual, result.residual};
-    const auto alpha = static_cast<T>(rz / curvature);
-    const double rz_before = std::exchange(rz, detail::reduce_residual(space, inverse_diagonal, alpha, Ap, r));
-    ++result.iterations;
-    more = result.continues(std::sqrt(rz), stop);
-    if (more) {
-      detail::advance_and_turn(space.shape, inverse_diagonal, alpha, static_cast<T>(rz / rz_before), r, x, p);
-    } else {
-      add(space.shape, alpha, p, x);
-    }
+    direction.alpha = static_cast<T>(rz / curvature);
+    const double rz_before =
+        std::exchange(rz, detail::reduce_residual(space, inverse_diagonal, direction.alpha, direction.Ap, r));
+    direction.beta = static_cast<T>(rz / rz_before);
+    direction.first = false;
   }
+  if (!direction.first) add(space.shape, direction.alpha, direction.p, x);
   return result;
 }
 

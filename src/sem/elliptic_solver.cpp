@@ -1,6 +1,6 @@
 #include <plenum/core/timers.hpp>
-#include <plenum/krylov/cg.hpp>
 #include <plenum/krylov/gmres.hpp>
+#include <plenum/sem/cg_product.hpp>
 #include <plenum/sem/elliptic_solver.hpp>
 
 namespace plenum::sem {
@@ -137,17 +137,22 @@ void EllipticSolver::set_coefficients(Coefficients coefficients) {
 }
 
 template <class T>
+kernels::Helmholtz<T> EllipticSolver::helmholtz(double sign, const T* in, const T* base, T* out) const {
+  return {space_.elements<T>(),
+          static_cast<T>(sign * coefficients_.diffusion),
+          static_cast<T>(sign * coefficients_.reaction),
+          shape_.components,
+          in,
+          out,
+          base,
+          diffusion_field_.values<T>(),
+          reaction_field_.values<T>()};
+}
+
+template <class T>
 void EllipticSolver::multiply_by_operator(double sign, const T* in, const T* base, T* out) const {
-  const kernels::Helmholtz<T> helmholtz{space_.elements<T>(),
-                                        static_cast<T>(sign * coefficients_.diffusion),
-                                        static_cast<T>(sign * coefficients_.reaction),
-                                        shape_.components,
-                                        in,
-                                        out,
-                                        base,
-                                        diffusion_field_.values<T>(),
-                                        reaction_field_.values<T>()};
-  space_.sum_vector_after([&](ElementRange range) { apply(helmholtz, range); }, shape_.components, out);
+  const kernels::Helmholtz<T> product = helmholtz(sign, in, base, out);
+  space_.sum_vector_after([&](ElementRange range) { apply(product, range); }, shape_.components, out);
   constraints_.apply(shape_, out);
 }
 
@@ -159,12 +164,15 @@ void EllipticSolver::find_residual(const double* b, const double* x, double* res
 // The residual is the first vector of `floats`.
 krylov::Result EllipticSolver::iterate(float* floats, float* x, const krylov::Stopping& stop,
                                        const std::function<void()>& before_cycle) const {
-  const auto A = [&](const float* in, float* out) { multiply_by_operator<float>(1, in, nullptr, out); };
   const float* shares = space_.gather_scatter.shares();
   if (!multigrid_) {
+    const auto A = [&](const auto& direction) {
+      return cg_product(space_, helmholtz<float>(1, direction.p, nullptr, direction.Ap), constraints_, direction);
+    };
     return krylov::cg(krylov::VectorSpace<float>{space_.comm, shape_, shares}, A, inverse_diagonal_.data(), floats, x,
                       floats + shape_.size(), stop);
   }
+  const auto A = [&](const float* in, float* out) { multiply_by_operator<float>(1, in, nullptr, out); };
   const auto M = [&](const float* in, float* out) {
     if (before_cycle) before_cycle();
     (*multigrid_)(in, out);

@@ -85,6 +85,8 @@ class EllipticSolver {
  private:
   void set_coefficients(Coefficients coefficients);
   template <class T>
+  [[nodiscard]] kernels::Helmholtz<T> helmholtz(double sign, const T* in, const T* base, T* out) const;
+  template <class T>
   void multiply_by_operator(double sign, const T* in, const T* base, T* out) const;
   void find_residual(const double* b, const double* x, double* residual) const;
   krylov::Result iterate(float* floats, float* x, const krylov::Stopping& stop,

@@ -25,6 +25,15 @@ struct Tridiagonal {
               (i > 0 ? row.below * in[i - 1] : 0) + row.centre * in[i] + (i + 1 < size ? row.above * in[i + 1] : 0);
         });
   }
+
+  template <class Diagonal>
+  double operator()(const Direction<double, Diagonal>& direction) const {
+    constexpr int seam = size / 3;
+    direction.turn(seam, size);
+    direction.turn(0, seam);
+    (*this)(direction.p, direction.Ap);
+    return direction.curvature(0, seam) + direction.curvature(seam, size);
+  }
 };
 
 // An eigenvector of every symmetric Tridiagonal.
