@@ -1,4 +1,8 @@
-set(PLENUM_ORDERS "1;2;3;4;5;6;7;8;9;10;11" CACHE STRING "Polynomial orders that get kernels compiled for them")
+set(usual_orders 1 2 3 4 5 6 7 8 9 10 11)
+if(NOT "CUDA" IN_LIST Kokkos_DEVICES) # a GPU's kernels are known not to spill only that far
+  list(APPEND usual_orders 12 13 14 15)
+endif()
+set(PLENUM_ORDERS "${usual_orders}" CACHE STRING "Polynomial orders that get kernels compiled for them")
 
 list(JOIN PLENUM_ORDERS ", " order_list)
 file(CONFIGURE OUTPUT generated/compiled_orders.hpp
