@@ -185,17 +185,20 @@ krylov::Result EllipticSolver::iterate(float* floats, float* x, const krylov::St
   return result;
 }
 
-// An iteration ends in a reduction, so the clock needs no fence. The quickest is the least disturbed.
+// An iteration ends in a reduction, so the clock needs no fence. The median is little disturbed by other
+// programs, and counts that GMRES slows as its basis grows.
 Trial EllipticSolver::try_plan(const float* source, const krylov::Stopping& stop, const EllipticWork& work) const {
   assign(shape_, 1, source, work.floats);
   std::optional<Stopwatch> watch;
-  double seconds = HUGE_VAL;
+  std::vector<double> laps;
   const auto lap = [&] {
-    if (watch) seconds = std::min(seconds, watch->seconds());
+    if (watch) laps.push_back(watch->seconds());
     watch.emplace();
   };
   const krylov::Result result = iterate(work.floats, reinterpret_cast<float*>(work.residual), stop, lap);
   lap();
+  std::sort(laps.begin(), laps.end());
+  const double seconds = laps.empty() ? 0 : laps[(laps.size() - 1) / 2];
   const bool fell = result.residual < result.first_residual;
   return {fell ? result.iterations * std::log(stop.target / result.first_residual) /
                      std::log(result.residual / result.first_residual)
@@ -203,7 +206,7 @@ Trial EllipticSolver::try_plan(const float* source, const krylov::Stopping& stop
           space_.comm.max(seconds)};
 }
 
-// The trial's source is white noise, since projection leaves little that is smooth in a step's.
+// The trial's source is what the solver leaves of white noise. A step's is as hard, once projection has had its part.
 void EllipticSolver::choose_plan(const mesh::Mesh& mesh, const std::optional<MultigridPlan>& pinned, double tolerance,
                                  const EllipticWork& work) {
   if (pinned) return multigrid_->follow(*pinned);
@@ -220,16 +223,15 @@ void EllipticSolver::choose_plan(const mesh::Mesh& mesh, const std::optional<Mul
   assign(shape_, 1 / norm, work.residual, source.data());
   // Steps tighten their tolerance, and one that float cannot reach takes several passes.
   const double target = std::max(0.3 * tolerance, 3 * float_reach);
-  if (tolerance < float_reach) {
-    // Most iterations then go to later passes, whose source is what the solver finds hardest.
-    constexpr int first_pass = 10;
-    auto* x = reinterpret_cast<float*>(work.residual);
-    assign(shape_, 1, source.data(), work.floats);
-    const double left = iterate(work.floats, x, {10 * target, first_pass}).residual;
-    multiply_by_operator<float>(1, x, nullptr, work.floats);
-    add(shape_, -1, work.floats, source.data());
-    assign(shape_, 1 / std::max(left, target), source.data(), source.data());
-  }
+  // With several passes, most iterations go to the later ones, whose source is harder still.
+  const krylov::Stopping hardening =
+      tolerance < float_reach ? krylov::Stopping{10 * target, 10} : krylov::Stopping{target, 2};
+  auto* x = reinterpret_cast<float*>(work.residual);
+  assign(shape_, 1, source.data(), work.floats);
+  const double left = iterate(work.floats, x, hardening).residual;
+  multiply_by_operator<float>(1, x, nullptr, work.floats);
+  add(shape_, -1, work.floats, source.data());
+  assign(shape_, 1 / std::max(left, float_reach), source.data(), source.data());
   multigrid_->follow(PlanSearch::for_mesh(space_.comm, mesh).best([&](const MultigridPlan& plan, int iterations) {
     multigrid_->follow(plan);
     return try_plan(source.data(), {target, iterations}, work);

@@ -123,7 +123,7 @@ PlanSearch PlanSearch::for_mesh(const Communicator& comm, const mesh::Mesh& mesh
 }
 
 MultigridPlan PlanSearch::best(const RunTrial& run) const {
-  constexpr double few_iterations = 7;
+  constexpr double few_iterations = 9;
   const Climber climber(run, timed);
   const Candidate standard = climber.evaluate({});
   if (!timed && standard.iterations <= few_iterations) return standard.plan;
