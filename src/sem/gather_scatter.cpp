@@ -103,33 +103,46 @@ struct CombineBlock {
   }
 };
 
+template <class T>
+struct Buffers {
+  T* early;
+  T* late;
+  int components;
+
+  [[nodiscard]] KOKKOS_FUNCTION T* at(unsigned slot) const {
+    return (slot % waves == 0 ? early : late) + Index{slot / waves} * components;
+  }
+};
+
 // The first copy of each shared node keeps this rank's part until the others arrive.
 template <class Combine, class T>
-void pack(ListsView<LocalIndex> copies, ListsView<int> slots, Index nodes, Shape shape, T* field, T* outgoing) {
+void pack(ListsView<LocalIndex> copies, ListsView<Slots> slots, Index first, Index end, Shape shape, T* field,
+          Buffers<T> outgoing) {
   for_each_index(
-      "plenum::sem::gather_scatter::pack", nodes, KOKKOS_LAMBDA(Index node) {
+      "plenum::sem::gather_scatter::pack", end - first, KOKKOS_LAMBDA(Index offset) {
+        const Index node = first + offset;
         for (int component = 0; component < shape.components; ++component) {
           T* values = field + component * shape.points;
           const T part = values[*copies.begin(node)] = gather<Combine>(copies.begin(node), copies.size(node), values);
           for (int k = 0; k < slots.size(node); ++k) {
-            const int slot = slots.begin(node)[k];
-            if (slot != own_slot) outgoing[slot * shape.components + component] = part;
+            const int slot = slots.begin(node)[k].sent;
+            if (slot != Slots::own) outgoing.at(slot)[component] = part;
           }
         }
       });
 }
 
 template <class Combine, class T>
-void unpack(ListsView<LocalIndex> copies, ListsView<int> slots, Index nodes, Shape shape, const T* incoming, T* field) {
+void unpack(ListsView<LocalIndex> copies, ListsView<Slots> slots, Index nodes, Shape shape, Buffers<T> incoming,
+            T* field) {
   for_each_index(
       "plenum::sem::gather_scatter::unpack", nodes, KOKKOS_LAMBDA(Index node) {
         for (int component = 0; component < shape.components; ++component) {
           T* values = field + component * shape.points;
           T result = 0;
           for (int k = 0; k < slots.size(node); ++k) {
-            const int slot = slots.begin(node)[k];
-            const T part =
-                slot == own_slot ? values[*copies.begin(node)] : incoming[slot * shape.components + component];
+            const int slot = slots.begin(node)[k].received;
+            const T part = slot == Slots::own ? values[*copies.begin(node)] : incoming.at(slot)[component];
             result = k == 0 ? part : Combine::of(result, part);
           }
           scatter(copies.begin(node), copies.size(node), result, values);
@@ -150,12 +163,18 @@ template <class Combine, class T>
 void GatherScatter::combine_after(const std::function<void(ElementRange)>& produce, int components, T* field) const {
   const Shape shape = layout_.shape(components);
   const ListsView<LocalIndex> copies(shared_copies_);
-  const ListsView<int> slots(shared_slots_);
-  const Index shared = static_cast<Index>(shared_copies_.starts.size()) - 1;
-  produce({0, exchanging_});
-  if (shared > 0) {
-    pack<Combine>(copies, slots, shared, shape, field, exchange_.outgoing<T>());
-    exchange_.start(components * sizeof(T));
+  const ListsView<Slots> slots(shared_slots_);
+  const DeviceExchange& early = waves_.front().exchange;
+  const DeviceExchange& late = waves_.back().exchange;
+  const Buffers<T> outgoing{early.outgoing<T>(), late.outgoing<T>(), components};
+  int produced = 0;
+  int packed = 0;
+  for (const Wave& wave : waves_) {
+    if (wave.elements > produced) produce({produced, wave.elements});
+    if (wave.nodes > packed) pack<Combine>(copies, slots, packed, wave.nodes, shape, field, outgoing);
+    wave.exchange.start(components * sizeof(T));
+    produced = wave.elements;
+    packed = wave.nodes;
   }
   const int inside = layout_.n - 2;
   const int usual_nodes = 1 + layout_.dimension * inside + (layout_.dimension == 3 ? 3 * inside * inside : 0);
@@ -163,13 +182,12 @@ void GatherScatter::combine_after(const std::function<void(ElementRange)>& produ
   const int stretch = stretch_elements(layout_, components * sizeof(T));
   for (int first = 0; first < layout_.elements; first += stretch) {
     const int end = std::min(first + stretch, layout_.elements);
-    if (end > exchanging_) produce({std::max(first, exchanging_), end});
+    if (end > produced) produce({std::max(first, produced), end});
     kernels::launch_teams("plenum::sem::gather_scatter", first / kernels::block_size, end / kernels::block_size, local);
   }
-  if (shared > 0) {
-    exchange_.finish();
-    unpack<Combine>(copies, slots, shared, shape, exchange_.incoming<T>(), field);
-  }
+  if (packed == 0) return;
+  for (const Wave& wave : waves_) wave.exchange.finish();
+  unpack<Combine, T>(copies, slots, packed, shape, {early.incoming<T>(), late.incoming<T>(), components}, field);
 }
 
 template <class T>

@@ -1,5 +1,6 @@
 // Combines the copies of each node that elements and ranks hold, and gives every copy the result.
 #pragma once
+#include <array>
 #include <functional>
 #include <optional>
 #include <plenum/core/device_exchange.hpp>
@@ -13,8 +14,25 @@ using kernels::Layout;
 /// A place in one component of a field.
 using LocalIndex = std::uint32_t;
 
-/// Among the places of a shared node in the exchange buffers, stands for the part that this rank adds.
-inline constexpr int own_slot = -1;
+/// Messages to other ranks leave in an early and a late wave.
+inline constexpr int waves = 2;
+
+/// Where a node that is shared with one other rank lies in the buffers, as its place times `waves` plus its wave.
+struct Slots {
+  /// Stands for the part that this rank adds.
+  static constexpr int own = -1;
+
+  int sent = own;
+  int received = own;
+};
+
+/// Where nearly all of a rank's elements touch another's, too few are left to hide its messages. The early wave then
+/// leaves after this many, which should be those that share most. Otherwise 0.
+constexpr int early_elements(int exchanging, int elements) {
+  const bool splits =
+      kernels::interleaved && exchanging > kernels::block_size && 4 * (elements - exchanging) < exchanging;
+  return splits ? kernels::whole_blocks(exchanging / 2) : 0;
+}
 
 /// Lists stored end to end.
 template <class T>
@@ -70,14 +88,20 @@ class GatherScatter {
   [[nodiscard]] std::vector<double> combined(const std::vector<double>& field) const;
 
   Layout layout_;
-  int exchanging_;
   // Nodes of this rank alone, listed by the block of elements that holds their last copy.
   Lists<Stencils> local_stencils_;
   Array<LocalIndex> local_copies_;
-  // Nodes shared with other ranks: their copies here, and their places in the buffers in order of rank.
+  // Nodes shared with other ranks, in the order that they are ready: their copies here, and their slots in order of
+  // rank.
   Lists<LocalIndex> shared_copies_;
-  Lists<int> shared_slots_;
-  DeviceExchange exchange_;
+  Lists<Slots> shared_slots_;
+  struct Wave {
+    /// It leaves when this many elements are done, and this many shared nodes packed.
+    int elements = 0;
+    int nodes = 0;
+    DeviceExchange exchange;
+  };
+  std::array<Wave, waves> waves_;
   Array<float> shares_;
 };
 

@@ -1,5 +1,6 @@
 // Works out which copies a GatherScatter combines.
 #include <algorithm>
+#include <plenum/core/runtime.hpp>
 #include <plenum/sem/gather_scatter.hpp>
 
 namespace plenum::sem {
@@ -95,6 +96,70 @@ struct Sharer {
   GlobalIndex rank;
 };
 
+using Sharers = std::vector<std::pair<GlobalIndex, int>>;
+
+struct SharedNode {
+  Run run;
+  /// Its entries in the list of sharers.
+  std::size_t first;
+  std::size_t end;
+  /// The first that it is ready for.
+  std::uint8_t wave;
+};
+
+/// The wave of each node in the messages to or from each rank. Both ends list the nodes by ascending number.
+using Timetable = Mail<std::uint8_t>;
+
+Timetable departures_of(const std::vector<SharedNode>& nodes, const Sharers& sharers) {
+  constexpr std::size_t worth_a_message = 256;
+  Timetable departures;
+  for (const SharedNode& node : nodes) {
+    for (std::size_t k = node.first; k < node.end; ++k) departures[sharers[k].second].push_back(node.wave);
+  }
+  for (auto& [rank, times] : departures) {
+    const std::size_t early = std::count(times.begin(), times.end(), 0);
+    if (early < worth_a_message && early < times.size()) std::fill(times.begin(), times.end(), 1);
+  }
+  return departures;
+}
+
+/// One for each of the sharers.
+std::vector<int> slots_of(const Timetable& timetable, const Sharers& sharers) {
+  Mail<int> by_rank;
+  std::array<int, waves> taken{};
+  for (const auto& [rank, times] : timetable) {
+    std::vector<int>& slots = by_rank[rank];
+    for (const int wave : times) slots.push_back(taken[wave]++ * waves + wave);
+  }
+  std::vector<int> slots(sharers.size());
+  for (std::size_t k = sharers.size(); k-- > 0;) {
+    std::vector<int>& left = by_rank[sharers[k].second];
+    slots[k] = left.back();
+    left.pop_back();
+  }
+  return slots;
+}
+
+DeviceExchange::Route route_of(int wave, const Timetable& departures, const Timetable& arrivals) {
+  const auto count = [&](const auto& times) { return static_cast<int>(std::count(times.begin(), times.end(), wave)); };
+  DeviceExchange::Route route;
+  for (const auto& [rank, times] : departures) {
+    const ExchangePlan::Neighbour neighbour{rank, count(times), count(arrivals.at(rank))};
+    if (neighbour.send_count + neighbour.receive_count > 0) route.push_back(neighbour);
+  }
+  return route;
+}
+
+/// With this rank's own part in its place among the others.
+void append_slots(const SharedNode& node, const Sharers& sharers, int rank, const std::vector<int>& sent,
+                  const std::vector<int>& received, ListBuilder<Slots>& slots) {
+  std::size_t k = node.first;
+  for (; k < node.end && sharers[k].second < rank; ++k) slots.items.push_back({sent[k], received[k]});
+  slots.items.emplace_back();
+  for (; k < node.end; ++k) slots.items.push_back({sent[k], received[k]});
+  slots.close();
+}
+
 }  // namespace
 
 // Each number is sent to a rank that it picks, which tells the senders about each other.
@@ -129,43 +194,47 @@ std::vector<std::pair<GlobalIndex, int>> find_sharers(const Communicator& comm,
 
 GatherScatter::GatherScatter(const Communicator& comm, const Layout& layout, const std::vector<GlobalIndex>& numbers,
                              int exchanging)
-    : layout_(layout), exchanging_(kernels::whole_blocks(exchanging)) {
+    : layout_(layout) {
+  const int early = early_elements(exchanging, static_cast<int>(numbers.size() / layout.nodes()));
+  waves_.front().elements = early >= thread_count() * kernels::block_size ? early : 0;
+  waves_.back().elements = kernels::whole_blocks(exchanging);
   const std::vector<Copy> copies = sorted_copies(layout, numbers);
   const std::vector<Run> runs = runs_of(copies);
   std::vector<GlobalIndex> candidates;
   for (const Run& run : runs) {
-    if (run.first->element < exchanging_) candidates.push_back(run.first->number);
+    if (run.first->element < waves_.back().elements) candidates.push_back(run.first->number);
   }
-  const auto sharers = find_sharers(comm, candidates);
+  const Sharers sharers = find_sharers(comm, candidates);
 
-  // Both ends of a message list its nodes by ascending number.
-  std::map<int, int> next_slot;
-  for (const auto& [number, rank] : sharers) ++next_slot[rank];
-  std::vector<ExchangePlan::Neighbour> neighbours;
-  int slots = 0;
-  for (auto& [rank, count] : next_slot) {
-    neighbours.push_back({rank, count, count});
-    slots += std::exchange(count, slots);
-  }
-  exchange_ = DeviceExchange(comm, {neighbours}, max_components * sizeof(double));
-
-  ListBuilder<LocalIndex> shared_copies;
-  ListBuilder<int> shared_slots;
+  std::vector<SharedNode> shared;
   std::vector<std::vector<Run>> by_block(layout.elements / kernels::block_size);
-  auto sharer = sharers.begin();
+  std::size_t next = 0;
   for (const Run& run : runs) {
-    const auto has_sharer = [&] { return sharer != sharers.end() && sharer->first == run.first->number; };
-    if (!has_sharer()) {
-      if (run.count > 1) by_block[run.last().element / kernels::block_size].push_back(run);
-      continue;
+    const std::size_t first = next;
+    while (next < sharers.size() && sharers[next].first == run.first->number) ++next;
+    if (next > first) {
+      shared.push_back({run, first, next, static_cast<std::uint8_t>(run.last().element >= waves_.front().elements)});
+    } else if (run.count > 1) {
+      by_block[run.last().element / kernels::block_size].push_back(run);
     }
-    for (; has_sharer() && sharer->second < comm.rank(); ++sharer)
-      shared_slots.items.push_back(next_slot[sharer->second]++);
-    shared_slots.items.push_back(own_slot);
-    for (; has_sharer(); ++sharer) shared_slots.items.push_back(next_slot[sharer->second]++);
-    shared_slots.close();
-    shared_copies.append(run);
-    shared_copies.close();
+  }
+
+  const Timetable departures = departures_of(shared, sharers);
+  const Timetable arrivals = comm.deliver(departures);
+  const std::vector<int> sent = slots_of(departures, sharers);
+  const std::vector<int> received = slots_of(arrivals, sharers);
+  ListBuilder<LocalIndex> shared_copies;
+  ListBuilder<Slots> shared_slots;
+  for (int wave = 0; wave < waves; ++wave) {
+    for (const SharedNode& node : shared) {
+      if (node.wave != wave) continue;
+      append_slots(node, sharers, comm.rank(), sent, received, shared_slots);
+      shared_copies.append(node.run);
+      shared_copies.close();
+    }
+    waves_[wave].nodes = shared_copies.count();
+    waves_[wave].exchange =
+        DeviceExchange(comm, {route_of(wave, departures, arrivals)}, max_components * sizeof(double));
   }
   shared_copies_ = shared_copies.finish();
   shared_slots_ = shared_slots.finish();

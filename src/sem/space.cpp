@@ -167,15 +167,22 @@ Selection::Selection(const Communicator& comm, const mesh::Mesh& mesh, std::opti
   const std::vector<GlobalIndex> corners = numbers_of(mesh, chosen, 2);
   std::vector<GlobalIndex> shared;
   for (const auto& [number, rank] : find_sharers(comm, corners)) shared.push_back(number);
-  const auto is_shared = [&](GlobalIndex number) { return std::binary_search(shared.begin(), shared.end(), number); };
+  std::vector<int> sharers(mesh.elements());
+  std::vector<int> outer;
   std::vector<int> interior;
   auto corner = corners.begin();
   for (const int element : chosen) {
-    const auto first = std::exchange(corner, corner + (1 << mesh.dimension));
-    (std::any_of(first, corner, is_shared) ? elements : interior).push_back(element);
+    for (const auto last = corner + (1 << mesh.dimension); corner != last; ++corner) {
+      const auto [first, end] = std::equal_range(shared.begin(), shared.end(), *corner);
+      sharers[element] += static_cast<int>(end - first);
+    }
+    (sharers[element] > 0 ? outer : interior).push_back(element);
   }
-  exchanging = size();
-  elements = lined_up(mesh, elements, kernels::lanes);
+  exchanging = static_cast<int>(outer.size());
+  const int early = early_elements(exchanging, static_cast<int>(chosen.size()));
+  if (early > 0) std::stable_sort(outer.begin(), outer.end(), [&](int a, int b) { return sharers[a] > sharers[b]; });
+  append(mesh, {outer.begin(), outer.begin() + early});
+  append(mesh, {outer.begin() + early, outer.end()});
   append(mesh, interior);
 }
 

@@ -10,46 +10,57 @@
 namespace plenum::sem {
 namespace {
 
+struct Scene {
+  int n;
+  int elements_of_rank_1;
+  int exchanging;
+  int common_numbers;
+};
+
 // Every rank can work out every other's numbers and values from the seed.
 struct Share {
-  Share(int rank, int nodes) : elements(rank == 1 ? 0 : 21 + rank) {
+  Share(int rank, const Scene& scene) : elements(rank == 1 ? scene.elements_of_rank_1 : 21 + rank) {
     std::mt19937 random(rank);
-    for (int i = 0; i < elements * nodes; ++i) {
-      const bool exchanging = i < exchanging_elements * nodes;
-      const GlobalIndex number = exchanging ? random() % 40 : 40 + 1000 * rank + random() % 60;
+    for (int i = 0; i < elements * scene.n * scene.n; ++i) {
+      const bool exchanging = i < scene.exchanging * scene.n * scene.n;
+      const GlobalIndex number = exchanging ? random() % scene.common_numbers : 10000 * (rank + 1) + random() % 60;
       numbers.push_back(random() % 5 == 0 ? -1 : (GlobalIndex{1} << 40) + number);
       values.push_back(static_cast<double>(random() % 1000));
     }
   }
 
-  static constexpr int exchanging_elements = 5;
   int elements;
   std::vector<GlobalIndex> numbers;
   std::vector<double> values;
 };
 
-TEST(GatherScatter, MatchesAMapOverAllRanks) {
+void expect_sums_of_a_map(const Scene& scene) {
   const Communicator world = Communicator::world();
-  const int nodes = 9;
   std::map<GlobalIndex, double> sums;
   std::map<GlobalIndex, double> maxima;
   for (int rank = 0; rank < world.size(); ++rank) {
-    const Share share(rank, nodes);
+    const Share share(rank, scene);
     for (std::size_t i = 0; i < share.numbers.size(); ++i) {
       sums[share.numbers[i]] += share.values[i];
       maxima[share.numbers[i]] = std::max(maxima[share.numbers[i]], share.values[i]);
     }
   }
-  const Share own(world.rank(), nodes);
-  const Layout layout{2, 3, kernels::whole_blocks(own.elements)};
-  const GatherScatter gather_scatter(world, layout, own.numbers, std::min(own.elements, Share::exchanging_elements));
+  const Share own(world.rank(), scene);
+  const Layout layout{2, scene.n, kernels::whole_blocks(own.elements)};
+  const int nodes = layout.nodes();
+  const GatherScatter gather_scatter(world, layout, own.numbers, std::min(own.elements, scene.exchanging));
   std::vector<double> field(layout.points());
   for (int i = 0; i < own.elements * nodes; ++i) field[layout.index(i / nodes, i % nodes)] = own.values[i];
-  std::vector<float> pair(field.begin(), field.end());
-  for (const double value : field) pair.push_back(static_cast<float>(-2 * value));
-  const Array<float> stored = to_device("pair", pair);
-  gather_scatter.sum(2, stored.data());
-  pair = to_host(stored);
+  const Array<double> source = to_device("source", field);
+  const Array<float> stored("pair", 2 * layout.points());
+  const auto produce = [&](ElementRange range) {
+    const Index first = layout.index(range.begin, 0);
+    const Shape part{layout.index(range.end, 0) - first};
+    add(part, 1, source.data() + first, stored.data() + first);
+    add(part, -2, source.data() + first, stored.data() + layout.points() + first);
+  };
+  gather_scatter.sum_after(produce, 2, stored.data());
+  const std::vector<float> pair = to_host(stored);
   const std::vector<double> largest = gather_scatter.maxima(field);
   for (int i = 0; i < own.elements * nodes; ++i) {
     const Index place = layout.index(i / nodes, i % nodes);
@@ -59,6 +70,11 @@ TEST(GatherScatter, MatchesAMapOverAllRanks) {
     EXPECT_EQ(largest[place], shared ? maxima[own.numbers[i]] : own.values[i]);
   }
 }
+
+TEST(GatherScatter, MatchesAMapOverAllRanks) { expect_sums_of_a_map({3, 0, 5, 40}); }
+
+// Rank 1 is too small for an early wave, and shares too little to get one from the others.
+TEST(GatherScatter, MatchesItWhenMessagesLeaveInTwoWaves) { expect_sums_of_a_map({12, 2, 99, 4000}); }
 
 TEST(ElementOrder, LinesUpAShuffledBox) {
   constexpr int lanes = 4;
