@@ -2,7 +2,7 @@
 // stands in MPI's profiling interface, and is named as a Kokkos tool, so that it learns the phases. Each rank writes
 // the file $PLENUM_TRACE/RANK. A line starts with its kind and the CPU seconds that the program has used since the line
 // before:
-//   post       requests, then the messages and bytes sent, then those received
+//   post       requests, then the messages and bytes sent, then those received, then the ranks posted for since a wait
 //   wait       requests
 //   reduce     bytes; any collective call
 //   enter      the name of a phase
@@ -13,6 +13,7 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <bitset>
 #include <cstdint>
 #include <cstdio>
 #include <cstdlib>
@@ -58,12 +59,14 @@ class Trace {
     next_request_ = request + 1;
     ++requests_;
   }
-  void message(Way way, long bytes) {
+  void message(Way way, int peer, long bytes) {
+    peers_.set(peer % peers_.size());
     ++messages_[way];
     bytes_[way] += bytes;
   }
   void line(const char* kind, const std::string& rest) {
     begin_line(kind);
+    peers_.reset();
     std::fprintf(file_, " %s\n", rest.c_str());
   }
   /// Starts the program's clock again.
@@ -88,7 +91,8 @@ class Trace {
     const double worked = file_ == nullptr ? 0 : cpu_seconds() - resumed_;
     if (file_ == nullptr) open();
     if (requests_ > 0)
-      std::fprintf(file_, " %d %ld %ld %ld %ld\n", requests_, messages_[out], bytes_[out], messages_[in], bytes_[in]);
+      std::fprintf(file_, " %d %ld %ld %ld %ld %zu\n", requests_, messages_[out], bytes_[out], messages_[in],
+                   bytes_[in], peers_.count());
     requests_ = 0;
     messages_ = bytes_ = {};
     std::fprintf(file_, "%s %.3e", kind, worked);
@@ -100,6 +104,7 @@ class Trace {
   int requests_ = 0;
   std::array<long, 2> messages_{};
   std::array<long, 2> bytes_{};
+  std::bitset<4096> peers_;
 };
 
 // The functions below have fixed signatures, and so nowhere else to keep them.
@@ -152,13 +157,13 @@ void kokkosp_pop_profile_region() {
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
 int MPI_Isend(const void* data, int count, MPI_Datatype type, int to, int tag, MPI_Comm comm, MPI_Request* request) {
   trace.post(request);
-  trace.message(out, bytes_of(count, type));
+  trace.message(out, to, bytes_of(count, type));
   return trace.resume(PMPI_Isend(data, count, type, to, tag, comm, request));
 }
 
 int MPI_Irecv(void* data, int count, MPI_Datatype type, int from, int tag, MPI_Comm comm, MPI_Request* request) {
   trace.post(request);
-  trace.message(in, bytes_of(count, type));
+  trace.message(in, from, bytes_of(count, type));
   return trace.resume(PMPI_Irecv(data, count, type, from, tag, comm, request));
 }
 
@@ -168,7 +173,7 @@ int MPI_Probe(int from, int tag, MPI_Comm comm, MPI_Status* status) {
 }
 
 int MPI_Recv(void* data, int count, MPI_Datatype type, int from, int tag, MPI_Comm comm, MPI_Status* status) {
-  trace.message(in, bytes_of(count, type));
+  trace.message(in, from, bytes_of(count, type));
   return trace.resume(PMPI_Recv(data, count, type, from, tag, comm, status));
 }
 
@@ -179,8 +184,8 @@ int MPI_Ialltoallv(const void* send, const int* send_counts, const int* send_sta
   int ranks = 0;
   PMPI_Comm_size(comm, &ranks);
   for (int rank = 0; rank < ranks; ++rank) {
-    if (send_counts[rank] > 0) trace.message(out, bytes_of(send_counts[rank], send_type));
-    if (receive_counts[rank] > 0) trace.message(in, bytes_of(receive_counts[rank], receive_type));
+    if (send_counts[rank] > 0) trace.message(out, rank, bytes_of(send_counts[rank], send_type));
+    if (receive_counts[rank] > 0) trace.message(in, rank, bytes_of(receive_counts[rank], receive_type));
   }
   return trace.resume(PMPI_Ialltoallv(send, send_counts, send_starts, send_type, receive, receive_counts,
                                       receive_starts, receive_type, comm, request));

@@ -25,6 +25,8 @@ class Post(NamedTuple):
     bytes_out: int
     messages_in: int
     bytes_in: int
+    peers: int = 0
+    """With those of the posts just before it."""
 
 
 Trace = list[Event]
@@ -96,7 +98,7 @@ class Counts(NamedTuple):
     messages: int
     bytes: int
     widest: int
-    """The most messages that are posted at once."""
+    """The most ranks that messages are under way with."""
     reductions: int
     longest: int
     """The bytes of the longest reduction."""
@@ -110,7 +112,7 @@ def count(trace: Trace) -> Counts:
     return Counts(
         max(total.messages_out, total.messages_in),
         max(total.bytes_out, total.bytes_in),
-        max((max(post.messages_out, post.messages_in) for post in posts(trace)), default=0),
+        max((post.peers for post in posts(trace)), default=0),
         len(reductions),
         max(reductions, default=0),
         max((event.numbers[0] for event in trace if event.kind == "leave"), default=0),
