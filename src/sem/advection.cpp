@@ -124,10 +124,12 @@ void Transport::subcycle(T* work) const {
   const bool prescribed = cfl_rate * (scheme.step - times.back()) > stable_reach;
   double joined = scheme.history[order - 1];
   bool first = true;
-  const auto evaluate = [&] {
+  // The next stage's velocity is formed while messages travel, unless an open boundary still needs this one's.
+  const auto evaluate = [&](const std::function<void()>& next_velocity) {
     const auto produce = [&](ElementRange range) { apply(advection, range); };
-    load.carries_itself ? space.sum_vector_after(produce, load.components, advection.out)
-                        : space.gather_scatter.sum_after(produce, load.components, advection.out);
+    const std::function<void()> meanwhile = open.empty() ? next_velocity : nullptr;
+    load.carries_itself ? space.sum_vector_after(produce, load.components, advection.out, meanwhile)
+                        : space.gather_scatter.sum_after(produce, load.components, advection.out, meanwhile);
     for (const Stages<T>& part : load.parts) {
       InflowMemory& memory = part.field->inflow;
       memory.current = memory.current && prescribed;
@@ -136,9 +138,10 @@ void Transport::subcycle(T* work) const {
       if (!prescribed && &part.field->history != &velocity) open.hold_backflow(load.velocity, part.slope);
     }
     first = false;
+    if (next_velocity && !meanwhile) next_velocity();
   };
-  const auto stage = [&](bool starts, double weight, double ahead) {
-    evaluate();
+  const auto stage = [&](bool starts, double weight, double ahead, const std::function<void()>& next_velocity) {
+    evaluate(next_velocity);
     for (const Stages<T>& part : load.parts) part.next(starts, weight, ahead, joined);
   };
   const auto carry_with_velocity_at = [&](double time) {
@@ -154,13 +157,12 @@ void Transport::subcycle(T* work) const {
     const int count = subcycles_for(cfl_rate * interval);
     const double h = interval / count;
     for (int k = 0; k < count; ++k) {
-      stage(true, h / 6, h / 2);
-      carry_with_velocity_at(times[level] + (k + 0.5) * h);
-      stage(false, h / 3, h / 2);
-      stage(false, h / 3, h);
       const bool joins = level > 0 && k == count - 1;
-      joins ? carry_with_level(level - 1) : carry_with_velocity_at(times[level] + (k + 1) * h);
-      evaluate();
+      stage(true, h / 6, h / 2, [&] { carry_with_velocity_at(times[level] + (k + 0.5) * h); });
+      stage(false, h / 3, h / 2, nullptr);
+      stage(false, h / 3, h,
+            [&] { joins ? carry_with_level(level - 1) : carry_with_velocity_at(times[level] + (k + 1) * h); });
+      evaluate(nullptr);
       const double factor = joins ? scheme.history[level - 1] : 0;
       joined += factor;
       for (const Stages<T>& part : load.parts) part.finish(h / 6, factor, level - 1, joined);

@@ -160,7 +160,8 @@ int stretch_elements(const Layout& layout, std::size_t bytes_per_node) {
 }  // namespace
 
 template <class Combine, class T>
-void GatherScatter::combine_after(const std::function<void(ElementRange)>& produce, int components, T* field) const {
+void GatherScatter::combine_after(const std::function<void(ElementRange)>& produce, int components, T* field,
+                                  const std::function<void()>& meanwhile) const {
   const Shape shape = layout_.shape(components);
   const ListsView<LocalIndex> copies(shared_copies_);
   const ListsView<Slots> slots(shared_slots_);
@@ -185,27 +186,31 @@ void GatherScatter::combine_after(const std::function<void(ElementRange)>& produ
     if (end > produced) produce({std::max(first, produced), end});
     kernels::launch_teams("plenum::sem::gather_scatter", first / kernels::block_size, end / kernels::block_size, local);
   }
+  if (meanwhile) meanwhile();
   if (packed == 0) return;
   for (const Wave& wave : waves_) wave.exchange.finish();
   unpack<Combine, T>(copies, slots, packed, shape, {early.incoming<T>(), late.incoming<T>(), components}, field);
 }
 
 template <class T>
-void GatherScatter::sum_after(const std::function<void(ElementRange)>& produce, int components, T* field) const {
-  combine_after<Sum>(produce, components, field);
+void GatherScatter::sum_after(const std::function<void(ElementRange)>& produce, int components, T* field,
+                              const std::function<void()>& meanwhile) const {
+  combine_after<Sum>(produce, components, field, meanwhile);
 }
 
 template <class Combine>
 std::vector<double> GatherScatter::combined(const std::vector<double>& field) const {
   const Array<double> values = to_device("plenum::sem::combined", field);
-  combine_after<Combine>([](ElementRange /*range*/) {}, 1, values.data());
+  combine_after<Combine>([](ElementRange /*range*/) {}, 1, values.data(), {});
   return to_host(values);
 }
 
 std::vector<double> GatherScatter::sums(const std::vector<double>& field) const { return combined<Sum>(field); }
 std::vector<double> GatherScatter::maxima(const std::vector<double>& field) const { return combined<Maximum>(field); }
 
-template void GatherScatter::sum_after(const std::function<void(ElementRange)>&, int, float*) const;
-template void GatherScatter::sum_after(const std::function<void(ElementRange)>&, int, double*) const;
+template void GatherScatter::sum_after(const std::function<void(ElementRange)>&, int, float*,
+                                       const std::function<void()>&) const;
+template void GatherScatter::sum_after(const std::function<void(ElementRange)>&, int, double*,
+                                       const std::function<void()>&) const;
 
 }  // namespace plenum::sem

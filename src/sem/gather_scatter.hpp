@@ -66,8 +66,10 @@ class GatherScatter {
 
   /// Calls produce() on ranges that cover all elements, and sums the field. The elements that other ranks wait for
   /// come first, so that messages travel while the rest is computed. All copies of a sum are the same bit for bit.
+  /// `meanwhile` is other work to hide them behind, which follows the last produce() and leaves the field alone.
   template <class T>
-  void sum_after(const std::function<void(ElementRange)>& produce, int components, T* field) const;
+  void sum_after(const std::function<void(ElementRange)>& produce, int components, T* field,
+                 const std::function<void()>& meanwhile = {}) const;
 
   template <class T>
   void sum(int components, T* field) const {
@@ -83,7 +85,8 @@ class GatherScatter {
 
  private:
   template <class Combine, class T>
-  void combine_after(const std::function<void(ElementRange)>& produce, int components, T* field) const;
+  void combine_after(const std::function<void(ElementRange)>& produce, int components, T* field,
+                     const std::function<void()>& meanwhile) const;
   template <class Combine>
   [[nodiscard]] std::vector<double> combined(const std::vector<double>& field) const;
 

@@ -15,6 +15,8 @@ class OpenBoundary {
  public:
   OpenBoundary(const Space& space, const std::vector<BoundaryCondition>& conditions);
 
+  /// On this rank.
+  [[nodiscard]] bool empty() const { return nodes_.size() == 0; }
   [[nodiscard]] InflowMemory make_memory(int components) const;
   /// The nodes that a memory has a value for, one component after another.
   [[nodiscard]] std::vector<LocalIndex> places() const;

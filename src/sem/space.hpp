@@ -83,8 +83,9 @@ class Space {
 
   /// GatherScatter::sum_after for a field whose first components are those of a vector.
   template <class T>
-  void sum_vector_after(const std::function<void(ElementRange)>& produce, int components, T* field) const {
-    turned_end.sum_after(gather_scatter, produce, components, field);
+  void sum_vector_after(const std::function<void(ElementRange)>& produce, int components, T* field,
+                        const std::function<void()>& meanwhile = {}) const {
+    turned_end.sum_after(gather_scatter, produce, components, field, meanwhile);
   }
   /// Runs an element operator, whose result is an integral against the basis functions, and makes of that a
   /// continuous field of nodal values. Here and below, a field of several components is a vector.

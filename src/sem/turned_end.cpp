@@ -42,17 +42,19 @@ void TurnedEnd::turn(double angle, ElementRange range, T* field) const {
 
 template <class T>
 void TurnedEnd::sum_after(const GatherScatter& gather_scatter, const std::function<void(ElementRange)>& produce,
-                          int components, T* field) const {
-  if (!exists() || components < 3) return gather_scatter.sum_after(produce, components, field);
+                          int components, T* field, const std::function<void()>& meanwhile) const {
+  if (!exists() || components < 3) return gather_scatter.sum_after(produce, components, field, meanwhile);
   const auto produce_and_align = [&](ElementRange range) {
     produce(range);
     turn(-angle_, range, field);
   };
-  gather_scatter.sum_after<T>(produce_and_align, components, field);
+  gather_scatter.sum_after<T>(produce_and_align, components, field, meanwhile);
   turn(angle_, layout_.all(), field);
 }
 
-template void TurnedEnd::sum_after(const GatherScatter&, const std::function<void(ElementRange)>&, int, float*) const;
-template void TurnedEnd::sum_after(const GatherScatter&, const std::function<void(ElementRange)>&, int, double*) const;
+template void TurnedEnd::sum_after(const GatherScatter&, const std::function<void(ElementRange)>&, int, float*,
+                                   const std::function<void()>&) const;
+template void TurnedEnd::sum_after(const GatherScatter&, const std::function<void(ElementRange)>&, int, double*,
+                                   const std::function<void()>&) const;
 
 }  // namespace plenum::sem

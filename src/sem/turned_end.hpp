@@ -17,7 +17,7 @@ class TurnedEnd {
   /// GatherScatter::sum_after. If the field has three components or more, the first three are a vector's.
   template <class T>
   void sum_after(const GatherScatter& gather_scatter, const std::function<void(ElementRange)>& produce, int components,
-                 T* field) const;
+                 T* field, const std::function<void()>& meanwhile) const;
 
  private:
   template <class T>
