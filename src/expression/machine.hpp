@@ -1,15 +1,9 @@
 // What each opcode means, for constant folding, single points, blocks of points on a CPU and GPU threads alike.
 #pragma once
 #include <cmath>
+#include <plenum/expression/elementary.hpp>
 #include <plenum/expression/expression.hpp>
 #include <plenum/expression/program.hpp>
-
-// Not Kokkos's macro, so that the parser compiles without Kokkos.
-#ifdef __CUDACC__
-#define PLENUM_EXPRESSION_FUNCTION __host__ __device__
-#else
-#define PLENUM_EXPRESSION_FUNCTION
-#endif
 
 namespace plenum::expression {
 
@@ -39,6 +33,7 @@ class Machine {  // NOLINT(cppcoreguidelines-pro-type-member-init): programs wri
 
   PLENUM_EXPRESSION_FUNCTION void load(const double* source, std::size_t first) {
     if (source == nullptr) return push(0);
+    if (uniform_) return push(source[0]);
     double* top = stack_[depth_++];
     for (int i = 0; i < lanes(); ++i) top[i] = source[first + i];
   }
@@ -63,6 +58,18 @@ class Machine {  // NOLINT(cppcoreguidelines-pro-type-member-init): programs wri
       operand = next;
       return image;
     });
+  }
+
+  /// By `Series` where that takes the operand, and else by `function`.
+  template <class Series, class Function>
+  PLENUM_EXPRESSION_FUNCTION void map_in_simd(Function function) {
+    if (Width == 1 || uniform_) return map<1>(function);
+    double* top = stack_[depth_ - 1];
+    const int count = lanes();
+    elementary::Bits refused = 0;
+    for (int i = 0; i < count; ++i) refused |= static_cast<elementary::Bits>(!Series::takes(top[i]));
+    if (refused != 0) return map<1>([&](double a) { return Series::takes(a) ? Series::of(a) : function(a); });
+    for (int i = 0; i < count; ++i) top[i] = Series::of(top[i]);
   }
 
   template <int Operands, class Function>
@@ -92,17 +99,17 @@ class Machine {  // NOLINT(cppcoreguidelines-pro-type-member-init): programs wri
       case Opcode::negate:        return map<1>([](double a) { return -a; });
       case Opcode::square:        return map<1>([](double a) { return a * a; });
       case Opcode::reciprocal:    return map<1>([](double a) { return 1 / a; });
-      case Opcode::sin:           return map_costly([](double a) { return std::sin(a); });
-      case Opcode::cos:           return map_costly([](double a) { return std::cos(a); });
+      case Opcode::sin:           return map_in_simd<elementary::Sine<0>>([](double a) { return std::sin(a); });
+      case Opcode::cos:           return map_in_simd<elementary::Sine<1>>([](double a) { return std::cos(a); });
       case Opcode::tan:           return map_costly([](double a) { return std::tan(a); });
       case Opcode::asin:          return map_costly([](double a) { return std::asin(a); });
       case Opcode::acos:          return map_costly([](double a) { return std::acos(a); });
       case Opcode::atan:          return map_costly([](double a) { return std::atan(a); });
       case Opcode::sinh:          return map_costly([](double a) { return std::sinh(a); });
       case Opcode::cosh:          return map_costly([](double a) { return std::cosh(a); });
-      case Opcode::tanh:          return map_costly([](double a) { return std::tanh(a); });
-      case Opcode::exp:           return map_costly([](double a) { return std::exp(a); });
-      case Opcode::log:           return map_costly([](double a) { return std::log(a); });
+      case Opcode::tanh:          return map_in_simd<elementary::HyperbolicTangent>([](double a) { return std::tanh(a); });
+      case Opcode::exp:           return map_in_simd<elementary::Exponential>([](double a) { return std::exp(a); });
+      case Opcode::log:           return map_in_simd<elementary::Logarithm>([](double a) { return std::log(a); });
       case Opcode::log10:         return map_costly([](double a) { return std::log10(a); });
       case Opcode::sqrt:          return map<1>([](double a) { return std::sqrt(a); });
       case Opcode::abs:           return map<1>([](double a) { return std::fabs(a); });

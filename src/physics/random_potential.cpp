@@ -1,5 +1,6 @@
 #include <cmath>
 #include <plenum/core/loops.hpp>
+#include <plenum/expression/elementary.hpp>
 #include <plenum/physics/random_potential.hpp>
 #include <random>
 
@@ -40,16 +41,17 @@ std::vector<Wave> draw_waves(const RandomPotential& potential, int component) {
 
 void RandomPotential::evaluate(const expression::Points& points, int component, double* values) const {
   const Array<Wave> waves = to_device("plenum::physics::waves", draw_waves(*this, component));
-  for_each_index(
-      "plenum::physics::random_potential", static_cast<Index>(points.count), KOKKOS_LAMBDA(Index i) {
-        const double z = points.z != nullptr ? points.z[i] : 0;
-        double sum = 0;
-        for (int k = 0; k < wave_count; ++k) {
-          const Wave& wave = waves(k);
-          sum += wave.amplitude *
-                 sin(wave.number[0] * points.x[i] + wave.number[1] * points.y[i] + wave.number[2] * z + wave.phase);
-        }
-        values[i] = sum;
+  const Wave* wave = waves.data();
+  const double* x = points.x;
+  const double* y = points.y;
+  const double* z = points.z != nullptr ? points.z : x;  // in 2-D no wave has a number along z
+  const Shape shape{static_cast<Index>(points.count)};
+  fill(shape, 0.0, values);
+  for_each(
+      "plenum::physics::random_potential", shape, wave_count, KOKKOS_LAMBDA(At at) {
+        const double* number = wave[at.pass].number;
+        const double angle = number[0] * x[at.i] + number[1] * y[at.i] + number[2] * z[at.i] + wave[at.pass].phase;
+        values[at.i] += wave[at.pass].amplitude * expression::elementary::Sine<0>::of(angle);
       });
 }
 
