@@ -90,7 +90,7 @@ Row transform_row(const Communicator& ranks, const Machine& machine, int n, int 
   fill_source(field.values);
   const inner::Product dgemm = inner::library_product();
   inner::Transforms transforms(2);
-  transforms.add(axis, inner::dense_basis(inner::chain_of(stretched)),
+  transforms.add(axis, inner::dense_basis(poisson::chain_of(stretched)),
                  on_gpu && dgemm != nullptr ? Method::gemm : Method::product, false, cells / n);
 
   Comparison comparison;

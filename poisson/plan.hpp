@@ -9,7 +9,7 @@ enum class Method {
   automatic,
   product,          ///< transform by Plenum's own matrix product, which a CPU does in cache
   gemm,             ///< transform by Kokkos Kernels, which calls BLAS or cuBLAS
-  fft,              ///< transform by FFTW or cuFFT; uniform axes only
+  fft,              ///< transform by Plenum's FFT or cuFFT; uniform axes only
   thomas,           ///< tridiagonal solve, one thread or SIMD lane per line
   cyclic_reduction  ///< tridiagonal solve, one team per line
 };

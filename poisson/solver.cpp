@@ -226,7 +226,7 @@ void Solver::add_boundary_values(Field source, int axis, int side, const double*
 
 double Solver::solve_in_place(Field values, double shift, double scale) {
   launch_in_place(values, shift, scale);
-  const double mean = implementation_->source_mean(shift);
+  const double mean = scale * implementation_->source_mean(shift);
   if (on_gpu) wait_for_kernels("plenum::poisson::solve");
   return mean;
 }

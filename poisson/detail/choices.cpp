@@ -4,6 +4,7 @@
 #include <plenum/core/errors.hpp>
 #include <plenum/poisson/detail/choices.hpp>
 #include <plenum/poisson/detail/libraries.hpp>
+#include <plenum/poisson/detail/tile_fft.hpp>
 
 namespace plenum::poisson {
 namespace detail {
@@ -33,6 +34,7 @@ std::string objection(const Chain& chain, Method method) {
 
 double fft_cost(const Chain& chain) {
   const int length = fourier_length(chain);
+  if (!for_gpu) return 18 + tile_fft_cost(length) * length / chain.size();
   double per_value = 0;
   int rest = length;
   for (int factor = 2; factor <= 13; ++factor) {
@@ -130,7 +132,11 @@ double cost_on_ranks(const Problem& problem, const Plan& plan, double cost) {
     cost += transpose * imbalance(problem[roles.first].cells(), roles.parts[roles.second]);
   if (transposed) cost += transpose * imbalance(problem[roles.second].cells(), sharers);
   if ((sharers > 1 && !transposed) || problem[roles.line].periodic()) cost += 10;
-  if (sharers > 1 && !transposed) cost += 4 * transpose * sharers / problem[roles.line].cells();
+  if (sharers > 1 && !transposed) cost += 2 * transpose * sharers / problem[roles.line].cells();
+  // A flow solver on these pencils sends about six layers each way for every solve, which thin slabs cannot afford.
+  for (const int axis : {1, 2}) {
+    if (roles.parts[axis] > 1) cost += 6 * transpose * roles.parts[axis] / problem[axis].cells();
+  }
   return cost * imbalance(problem[1].cells(), plan.ranks[0]) * imbalance(problem[2].cells(), plan.ranks[1]);
 }
 

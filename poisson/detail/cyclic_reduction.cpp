@@ -22,6 +22,7 @@ struct Reduce {
 
   [[nodiscard]] KOKKOS_FUNCTION Row first_row(int k, int n, Index number, double sigma, double f) const {
     Row row{lines.links[k], lines.links[k + 1], sigma * lines.masses[k], -lines.scale * lines.masses[k] * f};
+    if (k == lines.length - 1 && sigma == 0) row.excess += lines.ground;
     for (int side = 0; side < 2; ++side) {
       if (k != side * (n - 1)) continue;
       double& link = side == 0 ? row.lower : row.upper;

@@ -80,7 +80,8 @@ Direct::Direct(const Communicator& comm, const Problem& problem, Operators& oper
   std::optional<Communicator> sharers;
   if (shares_lines && !transposes_lines) sharers = ranks_along(comm, plan, roles.line);
   tridiagonal_.emplace(sharers ? &*sharers : nullptr, operators.chain(roles.line), modes, plan);
-  if (operators.singular()) singular_line_.emplace(comm, operators.chain(roles.line), modes);
+  if (operators.singular())
+    singular_line_.emplace(comm, sharers ? &*sharers : nullptr, operators.chain(roles.line), modes);
 }
 
 void Direct::solve(const Block& block, double shift, double scale) { solve_from(0, block, shift, scale); }
@@ -92,9 +93,9 @@ double Direct::source_mean(double shift) const {
 void Direct::solve_from(std::size_t stage, const Block& block, double shift, double scale) {
   if (stage == stages_.size()) {
     const bool singular = singular_line_ && shift == 0;
-    if (singular) singular_line_->solve(block, scale);
+    if (singular) singular_line_->balance_source(block);
     tridiagonal_->solve(block, shift, scale);
-    if (singular) singular_line_->write(block);
+    if (singular) singular_line_->centre_solution(block);
     return;
   }
   const Stage& now = stages_[stage];
@@ -119,8 +120,7 @@ std::int64_t workspace_bytes(const Problem& problem, const Plan& plan) {
   if (roles.parts[roles.line] > 1 || problem[roles.line].periodic()) values += 21 * cells / box.count[roles.line];
   for (const int axis : detail::other_axes(roles.line)) {
     const Index n = problem[axis].cells();
-    if (plan.methods[axis] != Method::fft)
-      values += n * n * (detail::is_mirrored(detail::chain_of(problem[axis])) ? 1 : 2);
+    if (plan.methods[axis] != Method::fft) values += n * n * (detail::is_mirrored(chain_of(problem[axis])) ? 1 : 2);
     const bool batched = detail::device_layout || plan.methods[axis] == Method::gemm;
     values += 2 * n * (batched ? detail::batch_lanes(static_cast<int>(n), cells / box.count[axis]) : 16);
   }

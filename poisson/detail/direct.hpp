@@ -30,7 +30,7 @@ class Direct {
 
   /// As Solver::launch_in_place.
   void solve(const Block& block, double shift, double scale);
-  /// What the last solve, which had this shift, subtracted from its source.
+  /// What the last solve, which had this shift, subtracted from its source before scaling it. Collective.
   [[nodiscard]] double source_mean(double shift) const;
 
  private:

@@ -44,23 +44,6 @@ void append_modes(const Chain& chain, double forward_factor, Eigenbasis& basis) 
 
 }  // namespace
 
-Chain chain_of(const Axis& axis) {
-  const std::vector<double> widths = cell_widths(axis.faces);
-  const int cells = axis.cells();
-  const int n = axis.unknowns();
-  Chain chain{std::vector<double>(n), std::vector<double>(n + 1), axis.periodic()};
-  const auto across_face = [&](int face) { return (widths[(face + cells - 1) % cells] + widths[face % cells]) / 2; };
-  const bool centred = axis.location == Location::centres;
-  for (int i = 0; i < n; ++i) chain.masses[i] = centred ? widths[i] : across_face(i + 1);
-  for (int i = 0; i <= n; ++i) chain.links[i] = 1 / (centred ? across_face(i) : widths[i % cells]);
-  for (const int side : {0, 1}) {
-    double& link = chain.links[side * n];
-    if (axis.boundaries[side] == Boundary::neumann) link = 0;
-    if (axis.boundaries[side] == Boundary::dirichlet && centred) link = 2 / widths[side * (n - 1)];
-  }
-  return chain;
-}
-
 bool is_uniform(const Chain& chain) {
   if (chain.size() < 2) return false;
   const double width = chain.masses[0];

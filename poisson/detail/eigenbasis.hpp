@@ -1,12 +1,10 @@
 // The second difference along one axis, and the steps that take lines of values to its eigenvectors and back.
 #pragma once
-#include <plenum/core/eigen.hpp>
+#include <plenum/poisson/chain.hpp>
 #include <plenum/poisson/detail/block.hpp>
 
 namespace plenum::poisson::detail {
 
-/// The second difference is -M^-1 K.
-Chain chain_of(const Axis& axis);
 bool is_uniform(const Chain& chain);
 bool is_mirrored(const Chain& chain);
 

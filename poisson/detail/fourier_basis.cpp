@@ -1,5 +1,4 @@
-// Every real transform of a uniform axis as one complex DFT, between two sparse matrices. FFTW's own real-to-real
-// transforms use no SIMD, and cuFFT has none.
+// Every real transform of a uniform axis as one complex DFT, between two sparse matrices. cuFFT has no other kind.
 //
 // Node i goes to place s of the DFT. Mode m is there sign_i cos(angle s + phase), and so takes two of its outputs.
 #include <cmath>

@@ -17,11 +17,11 @@ inline constexpr bool have_gemm = false;
 #endif
 
 /// Complex DFTs down the rows of an array with `lanes` values in each, of which each two are one complex number.
-/// The arrays are apart and aligned to 64 bytes. On a CPU, threads may call it together.
+/// The arrays are apart and aligned to 64 bytes.
 template <class T>
 using Fft = std::function<void(T* in, T* out)>;
 
-/// By FFTW or cuFFT. Their plans are not timed, so they are the same in every run.
+/// By cuFFT, or on a CPU by TileFft. Plans are not timed, so they are the same in every run.
 template <class T>
 Fft<T> plan_fft(int length, int lanes);
 

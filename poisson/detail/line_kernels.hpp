@@ -21,22 +21,21 @@ struct LineSet {
   const double* sheet_eigenvalues;
   double shift;
   double scale;
-  /// Stands in for a sigma of 0. It keeps a singular line finite; SingularLine replaces the result.
-  double least_sigma;
+  /// A link that ties the last node of a whole line to zero if its sigma is 0. See SingularLine.
+  double ground;
 
   [[nodiscard]] KOKKOS_FUNCTION Index count() const { return Index{lanes} * sheets; }
   [[nodiscard]] KOKKOS_FUNCTION double* line(int lane, int sheet) const {
     return data + lane * across + sheet * between_sheets;
   }
   [[nodiscard]] KOKKOS_FUNCTION double sigma(int lane, int sheet) const {
-    const double sum = lane_eigenvalues[lane] + (sheet_eigenvalues[sheet] + shift);
-    return sum == 0 ? least_sigma : sum;
+    return lane_eigenvalues[lane] + (sheet_eigenvalues[sheet] + shift);
   }
 };
 
 /// When lines span ranks or close on themselves, each rank's last node is a joint. Eliminating the nodes between two
-/// joints leaves these for each line.
-enum Summary { joint_link, lower_excess, lower_source, upper_excess, upper_source, summary_size };
+/// joints leaves these for each line. The sources come last, since the rest change only with the shift.
+enum Summary { joint_link, lower_excess, upper_excess, lower_source, upper_source, summary_size };
 
 /// Sets summaries[summary * lines.count() + line].
 void summarise(const LineSet& lines, double* summaries);
@@ -44,12 +43,19 @@ void summarise(const LineSet& lines, double* summaries);
 // Below, the lines lie along x and the parts along z. A block of summaries has the Summary along y. One of joints has
 // the joint below each part at y = 0, and its own at y = 1.
 
-/// Sets the summary of consecutive parts taken as one, and leaves in `parts` what split_joints needs.
-void merge_summaries(const Block& parts, const Block& merged);
+/// The summaries of consecutive parts, in two blocks, and their joints.
+struct Parts {
+  Block links;
+  Block sources;
+  Block joints;
+};
+
+/// Sets the summary of the parts taken as one, and leaves in their sources and joints what split_joints needs.
+void merge_summaries(const Parts& parts, const Block& merged);
 /// For one part that is the whole line.
 void solve_joints(const Block& summary, bool ring, const Block& joints);
 /// The joints of the parts, from those of the merged one.
-void split_joints(const Block& parts, const Block& ends, const Block& joints);
+void split_joints(const Parts& parts, const Block& ends);
 
 /// Overwrites f with u. `joints` is null if the lines are whole, and else holds all lower and then all upper joints.
 void thomas(const LineSet& lines, const double* joints, double* scratch);

@@ -1,4 +1,5 @@
-// The one line of a singular problem that elimination cannot solve: the means over the planes.
+// The one line of a singular problem that has no unique solution: the means over the planes. Elimination ties its last
+// node to zero, which is exact once the source has lost its mean.
 #pragma once
 #include <plenum/poisson/detail/tridiagonal.hpp>
 
@@ -6,30 +7,27 @@ namespace plenum::poisson::detail {
 
 class SingularLine {
  public:
-  SingularLine(const Communicator& comm, const Chain& chain, const Modes& modes);
+  /// `sharers` is as for Tridiagonal.
+  SingularLine(Communicator comm, const Communicator* sharers, const Chain& chain, const Modes& modes);
 
-  /// Reads the line from a transformed source and solves it on every rank.
-  void solve(const Block& block, double scale) const;
-  /// Puts the solution, which has zero mean, in its place.
-  void write(const Block& block) const;
-  /// What the last solve had to subtract. Waits for a GPU.
+  /// Both take the mean from the line in a transformed block. Only the ranks that hold a part of it communicate.
+  void balance_source(const Block& block) const;
+  void centre_solution(const Block& block) const;
+  /// What the last source lost. Collective; waits for a GPU.
   [[nodiscard]] double source_mean() const;
 
  private:
-  [[nodiscard]] Block line_of(const Block& block) const;
-  [[nodiscard]] Block own_part() const;
+  void remove_mean(const Block& block, int slot) const;
 
+  Communicator comm_;
   int axis_;
   /// The nodes that this rank holds, if any.
   Range held_;
-  Array<double> masses_;
-  Array<double> resistances_;
-  double total_mass_ = 0;
-  double ring_conductance_ = 0;
-  Array<double> values_;
-  /// The source's mean, and then scratch.
+  /// Their parts of the whole line's mass.
+  Array<double> shares_;
+  /// The means that were removed, and then scratch.
   Array<double> sums_;
-  DeviceSum over_ranks_;
+  std::optional<DeviceSum> over_sharers_;
 };
 
 }  // namespace plenum::poisson::detail

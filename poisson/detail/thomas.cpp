@@ -60,7 +60,7 @@ struct Each {
 KOKKOS_FORCEINLINE_FUNCTION void look_ahead([[maybe_unused]] const LineSet& lines, [[maybe_unused]] const double* row,
                                             [[maybe_unused]] int k, [[maybe_unused]] int width) {
 #ifndef __CUDACC__
-  constexpr int distance = 4;
+  const int distance = width > 64 ? 4 : width > 32 ? 8 : 16;
   if (lines.across != 1 || k + distance >= lines.length) return;
   for (int l = 0; l < width + 7; l += 8) __builtin_prefetch(row + distance * lines.along + l);
 #endif
@@ -134,6 +134,8 @@ struct Thomas {
       const double link = lines.links[k + 1];
       const double mass = lines.masses[k];
       const double weight = -lines.scale * mass;
+      // The singular line is the first of all.
+      if (k == lines.length - 1 && sigma[0] == 0) excess[0] += lines.ground;
       PLENUM_SIMD()
       for (int l = 0; l < bundle.width; ++l) {
         const double own = excess[l] + sigma[l] * mass;
@@ -167,21 +169,23 @@ void summarise(const LineSet& lines, double* summaries) {
 }
 
 // The joints between the parts are eliminated upwards, in the same way as the nodes between two joints.
-void merge_summaries(const Block& parts, const Block& merged) {
+void merge_summaries(const Parts& parts, const Block& merged) {
   for_each_index(
-      "plenum::poisson::merge_summaries", parts.extent[0], KOKKOS_LAMBDA(Index line) {
-        const auto at = [&](int summary, int part) -> double& { return parts.row(summary, part)[line]; };
+      "plenum::poisson::merge_summaries", merged.extent[0], KOKKOS_LAMBDA(Index line) {
+        const auto at = [&](int summary, int part) -> double& {
+          return (summary < lower_source ? parts.links.row(summary, part)
+                                         : parts.sources.row(summary - lower_source, part))[line];
+        };
         double sum[summary_size];
         for (int summary = 0; summary < summary_size; ++summary) sum[summary] = at(summary, 0);
-        for (int part = 1; part < parts.extent[2]; ++part) {
+        for (int part = 1; part < parts.joints.extent[2]; ++part) {
           const double link = at(joint_link, part);
           const double excess = sum[upper_excess] + at(lower_excess, part);
           const double source = sum[upper_source] + at(lower_source, part);
           const double inverse = 1 / (sum[joint_link] + link + excess);
-          // The places of the part before are free now, and keep what the way back needs.
-          const double down = at(lower_excess, part - 1) = sum[joint_link] * inverse;
-          const double up = at(upper_excess, part - 1) = link * inverse;
-          at(upper_source, part - 1) = source * inverse;
+          const double down = parts.joints.row(0, part)[line] = sum[joint_link] * inverse;
+          const double up = parts.joints.row(1, part)[line] = link * inverse;
+          at(lower_source, part) = source * inverse;
           sum[joint_link] = down * link;
           sum[lower_excess] += down * excess;
           sum[lower_source] += down * source;
@@ -192,31 +196,30 @@ void merge_summaries(const Block& parts, const Block& merged) {
       });
 }
 
-// The joint below is the line's own on a ring, and else a wall's zero.
+// The joint below is the line's own on a ring, and else a wall's zero. A singular line has its own at zero.
 void solve_joints(const Block& summary, bool ring, const Block& joints) {
   for_each_index(
       "plenum::poisson::solve_joints", summary.extent[0], KOKKOS_LAMBDA(Index line) {
         const auto at = [&](int row) { return summary.row(row, 0)[line]; };
-        const double value = (at(upper_source) + (ring ? at(lower_source) : 0)) /
-                             (at(upper_excess) + at(ring ? lower_excess : joint_link));
+        const double pivot = at(upper_excess) + at(ring ? lower_excess : joint_link);
+        const double value = pivot == 0 ? 0 : (at(upper_source) + (ring ? at(lower_source) : 0)) / pivot;
         joints.row(0, 0)[line] = ring ? value : 0;
         joints.row(1, 0)[line] = value;
       });
 }
 
-void split_joints(const Block& parts, const Block& ends, const Block& joints) {
+void split_joints(const Parts& parts, const Block& ends) {
   for_each_index(
-      "plenum::poisson::split_joints", parts.extent[0], KOKKOS_LAMBDA(Index line) {
-        const auto at = [&](int summary, int part) { return parts.row(summary, part)[line]; };
+      "plenum::poisson::split_joints", ends.extent[0], KOKKOS_LAMBDA(Index line) {
         const double lowest = ends.row(0, 0)[line];
         double value = ends.row(1, 0)[line];
-        for (int part = parts.extent[2] - 1; part > 0; --part) {
-          joints.row(1, part)[line] = value;
-          value = at(upper_source, part - 1) + at(lower_excess, part - 1) * lowest + at(upper_excess, part - 1) * value;
-          joints.row(0, part)[line] = value;
+        for (int part = parts.joints.extent[2] - 1; part >= 0; --part) {
+          double& below = parts.joints.row(0, part)[line];
+          double& own = parts.joints.row(1, part)[line];
+          below = part == 0 ? lowest : parts.sources.row(0, part)[line] + below * lowest + own * value;
+          own = value;
+          value = below;
         }
-        joints.row(1, 0)[line] = value;
-        joints.row(0, 0)[line] = lowest;
       });
 }
 

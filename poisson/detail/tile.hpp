@@ -64,6 +64,22 @@ V shuffle(V a, V b) {
   return shuffle<Pick>(a, b, std::make_integer_sequence<int, sizeof a / sizeof a[0]>());
 }
 
+/// Swaps the real and imaginary parts.
+struct Partner {
+  static constexpr int from(int lane) { return lane ^ 1; }
+};
+
+template <int Lanes>
+struct Alternate {
+  static constexpr int from(int lane) { return lane + lane % 2 * Lanes; }
+};
+
+/// With the swap, they multiply by i.
+template <class T>
+[[gnu::always_inline]] inline Vector<T> partner_signs() {
+  return shuffle<Alternate<vector_lanes<T>>>(Vector<T>{} - 1, Vector<T>{} + 1);
+}
+
 inline constexpr int square = vector_lanes<double>;
 using Square = std::array<Vector<double>, square>;
 

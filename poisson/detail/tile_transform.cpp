@@ -1,5 +1,6 @@
-#include <plenum/poisson/detail/libraries.hpp>
+#include <optional>
 #include <plenum/poisson/detail/tile.hpp>
+#include <plenum/poisson/detail/tile_fft.hpp>
 #include <plenum/poisson/detail/tile_transform.hpp>
 
 namespace plenum::poisson::detail {
@@ -88,14 +89,8 @@ class Product {
   std::vector<T> entries_;
 };
 
-struct Partner {
-  static constexpr int from(int lane) { return lane ^ 1; }
-};
-
 template <class T, bool Complex>
 void mix_rows(const std::vector<MixRow>& rows, Rows<T> in, Rows<T> out, Upcoming& upcoming) {
-  Vector<T> signs;
-  for (int l = 0; l < vector_lanes<T>; ++l) signs[l] = l % 2 == 0 ? -1 : 1;
   Upcoming ahead = upcoming;
   T* to = out.data;
   for (const MixRow& given : rows) {
@@ -108,7 +103,7 @@ void mix_rows(const std::vector<MixRow>& rows, Rows<T> in, Rows<T> out, Upcoming
       Vector<T> sum = a * static_cast<T>(row.real[0]) + b * static_cast<T>(row.real[1]);
       if constexpr (Complex) {
         const Vector<T> turned = a * static_cast<T>(row.imaginary[0]) + b * static_cast<T>(row.imaginary[1]);
-        sum += signs * shuffle<Partner>(turned, turned);
+        sum += partner_signs<T>() * shuffle<Partner>(turned, turned);
       }
       store(to + l, sum);
     }
@@ -128,12 +123,12 @@ class Tiles final : public TileTransform {
   explicit Tiles(const Eigenbasis& basis)
       : tile_size_(static_cast<std::size_t>(basis.rows() + 1) / 2 * 2 * tile_lanes<T>),
         passes_{Pass(basis.steps[forward]), Pass(basis.steps[backward])} {
-    if constexpr (have_fft) {
-      if (basis.fourier_length > 0) fft_ = plan_fft<T>(basis.fourier_length, tile_lanes<T>);
-    }
+    if (basis.fourier_length > 0) fft_.emplace(basis.fourier_length);
   }
 
-  [[nodiscard]] std::size_t scratch_bytes() const override { return 2 * tile_size_ * sizeof(T); }
+  [[nodiscard]] std::size_t scratch_bytes() const override {
+    return (2 * tile_size_ + (fft_ ? (fft_->scratch_rows() * tile_lanes<T>) : 0)) * sizeof(T);
+  }
 
   void apply(Direction direction, const Block& block, int axis, void* scratch) const override {
     const int across = block.lane_axis(axis);
@@ -165,8 +160,8 @@ class Tiles final : public TileTransform {
   void transform(const Pass& pass, const Strip& strip, T* scratch, Upcoming& upcoming) const {
     const bool direct = std::is_same_v<T, double> && strip.across == 1 && strip.lines == tile_lanes<T>;
     const Rows<T> field{reinterpret_cast<T*>(strip.data), strip.along};
-    const Rows<T> first{scratch};
-    const Rows<T> second{scratch + tile_size_};
+    Rows<T> first{scratch};
+    Rows<T> second{scratch + tile_size_};
     if (pass.before.rows.empty()) {
       gather(strip, first.data);
     } else {
@@ -175,7 +170,7 @@ class Tiles final : public TileTransform {
     }
     const bool mixes = !pass.after.rows.empty();
     if (fft_) {
-      fft_(first.data, second.data);
+      if (fft_->apply(first.data, second.data, scratch + 2 * tile_size_) == first.data) std::swap(first, second);
     } else {
       pass.product.apply(first.data, direct && !mixes ? field : second, strip.lines, upcoming);
     }
@@ -185,7 +180,7 @@ class Tiles final : public TileTransform {
 
   std::size_t tile_size_;
   std::array<Pass, 2> passes_;
-  Fft<T> fft_;
+  std::optional<TileFft<T>> fft_;
 };
 
 }  // namespace

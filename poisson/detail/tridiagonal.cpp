@@ -28,7 +28,7 @@ Tridiagonal::Tridiagonal(const Communicator* sharers, const Chain& chain, const 
     : axis_(modes.axis),
       ring_(chain.ring),
       by_thomas_(plan.methods[axis_] == Method::thomas),
-      least_sigma_(chain.singular() ? 1 / (chain.masses[0] * chain.masses[0]) : 0) {
+      ground_(chain.singular() ? 1 / chain.masses.back() : 0) {
   const Range nodes = modes.ranges[axis_];
   masses_ = part_on_device(chain.masses, nodes.first, nodes.count);
   links_ = part_on_device(chain.links, nodes.first, nodes.count + 1);
@@ -51,31 +51,34 @@ void Tridiagonal::plan_mergers(Communicator sharers, Exchange exchange) {
     const Communicator group = sharers.split(sharers.rank() / count);
     std::vector<Range> one_each(count);
     for (int rank = 0; rank < count; ++rank) one_each[rank] = {rank, 1};
-    const auto collecting = [&](const Storage& values) {
-      return Transpose(group, {values.block.shape(), 0, 2, one_each, 1, 1}, exchange);
+    const auto collecting = [&](const Block& values) {
+      return Transpose(group, {values.shape(), 0, 2, one_each, 1, 1}, exchange);
     };
-    mergers_.push_back({collecting(parts_.back().summaries), collecting(parts_.back().joints)});
-    parts_.emplace_back(mergers_.back().summaries.kept().count);
+    const Part& own = parts_.back();
+    mergers_.push_back({collecting(own.links()), collecting(own.sources()), collecting(own.joints.block)});
+    parts_.emplace_back(mergers_.back().joints.kept().count);
     sharers = sharers.split(sharers.rank() % count);
   }
 }
 
-void Tridiagonal::find_joints(const LineSet& lines) const {
+void Tridiagonal::find_joints(const LineSet& lines) {
   const Block& own = parts_[0].summaries.block;
   summarise(lines, own.data);
   if (wall_link_ != 0) accumulate({}, own.part(1, {upper_excess, 1}), wall_link_);
   for (std::size_t k = 0; k < mergers_.size(); ++k) {
-    mergers_[k].summaries.run(forward, parts_[k].summaries.block);
-    merge_summaries(mergers_[k].summaries.result(), parts_[k + 1].summaries.block);
+    if (merged_shift_ != lines.shift) mergers_[k].links.run(forward, parts_[k].links());
+    mergers_[k].sources.run(forward, parts_[k].sources());
+    merge_summaries(mergers_[k].parts(), parts_[k + 1].summaries.block);
   }
+  merged_shift_ = lines.shift;
   solve_joints(parts_.back().summaries.block, ring_, parts_.back().joints.block);
   for (std::size_t k = mergers_.size(); k-- > 0;) {
-    split_joints(mergers_[k].summaries.result(), parts_[k + 1].joints.block, mergers_[k].joints.result());
+    split_joints(mergers_[k].parts(), parts_[k + 1].joints.block);
     mergers_[k].joints.run(backward, parts_[k].joints.block);
   }
 }
 
-void Tridiagonal::solve(const Block& block, double shift, double scale) const {
+void Tridiagonal::solve(const Block& block, double shift, double scale) {
   if (block.size() == 0) return;  // as it then is on all that share its lines
   const int sheet_axis = 3 - axis_ - lane_axis_;
   const LineSet lines{block.data,
@@ -91,7 +94,7 @@ void Tridiagonal::solve(const Block& block, double shift, double scale) const {
                       eigenvalues_[sheet_axis].data(),
                       shift,
                       scale,
-                      least_sigma_};
+                      ground_};
   if (!parts_.empty()) find_joints(lines);
   const double* joints = parts_.empty() ? nullptr : parts_[0].joints.block.data;
   if (by_thomas_) {

@@ -19,7 +19,7 @@ class Tridiagonal {
   /// `sharers` are the ranks that hold parts of the same lines, in order; it is null if the lines are whole.
   Tridiagonal(const Communicator* sharers, const Chain& chain, const Modes& modes, const Plan& plan);
 
-  void solve(const Block& block, double shift, double scale) const;
+  void solve(const Block& block, double shift, double scale);
 
  private:
   /// This rank's part of some lines.
@@ -27,21 +27,27 @@ class Tridiagonal {
     explicit Part(int lines);
     Storage summaries;
     Storage joints;
+
+    [[nodiscard]] Block links() const { return summaries.block.part(1, {0, lower_source}); }
+    [[nodiscard]] Block sources() const { return summaries.block.part(1, {lower_source, summary_size - lower_source}); }
   };
   /// A few ranks with consecutive parts each merge them for a share of the lines, which gives the next Part.
   struct Merger {
-    Transpose summaries;
+    Transpose links;
+    Transpose sources;
     Transpose joints;
+
+    [[nodiscard]] Parts parts() const { return {links.result(), sources.result(), joints.result()}; }
   };
 
   void plan_mergers(Communicator sharers, Exchange exchange);
-  void find_joints(const LineSet& lines) const;
+  void find_joints(const LineSet& lines);
 
   int axis_;
   int lane_axis_;
   bool ring_;
   bool by_thomas_;
-  double least_sigma_;
+  double ground_;
   /// The link to the upper wall, where the last joint is beside it.
   double wall_link_ = 0;
   Array<double> masses_;
@@ -51,6 +57,8 @@ class Tridiagonal {
   /// Empty if the lines have no joints. The last spans whole lines.
   std::vector<Part> parts_;
   std::vector<Merger> mergers_;
+  /// The one whose links the mergers hold.
+  std::optional<double> merged_shift_;
 };
 
 }  // namespace plenum::poisson::detail

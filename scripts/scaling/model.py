@@ -105,7 +105,10 @@ def merging_ranks(ranks: int) -> Iterator[int]:
 
 
 def poisson_traffic(cells: Sequence[int], along_y: int, along_z: int) -> tuple[int, float]:
-    """A rank's messages and bytes in one solve with distributed lines along z, as in poisson/detail/direct.cpp."""
+    """A rank's messages and bytes in one solve with distributed lines along z, as in poisson/detail/direct.cpp.
+
+    The shift is that of the solve before.
+    """
     own = math.prod(cells) // (along_y * along_z)
     planes = cells[2] // along_z
     pieces = min(planes, own // max(1 << 17, 4096 * max(along_y, along_z)) + 2)
@@ -113,7 +116,7 @@ def poisson_traffic(cells: Sequence[int], along_y: int, along_z: int) -> tuple[i
     lines = own / planes
     for count in merging_ranks(along_z):
         messages += 2 * (count - 1)
-        size += 8 * (5 + 2) * lines * (1 - 1 / count)
+        size += 8 * (2 + 2) * lines * (1 - 1 / count)
         lines /= count
     return messages, size
 
@@ -122,5 +125,5 @@ def poisson_seconds(network: Network, cells: Sequence[int], ranks: int) -> float
     """Communication in a singular solve, on the best grid of a power of two of ranks, with none of it hidden."""
     grids = [(1 << k, ranks >> k) for k in range(ranks.bit_length())]
     fitting = [(y, z) for y, z in grids if y <= min(cells[:2]) and z <= cells[2]]
-    exchanges = min(network.transfer(*poisson_traffic(cells, y, z)) for y, z in fitting)
-    return exchanges + network.reduction(ranks, 8 * cells[2])
+    # The singular line loses three means.
+    return min(network.transfer(*poisson_traffic(cells, y, z)) + 3 * network.reduction(z, 8) for y, z in fitting)

@@ -153,4 +153,5 @@ def poisson(program: Program, side: int = 128) -> Table:
     for name, grids in shapes.items():
         times = [poisson_seconds(Network(), cells, ranks) for cells, ranks in zip(grids, rank_counts, strict=True)]
         table.append([name, *(f"{time / (time + work):.0%}" for time in times)])
+        table.append(["if all work hid messages", *(f"{max(0, 1 - work / time):.0%}" for time in times)])
     return table

@@ -39,8 +39,10 @@ def test_a_flow_on_three_times_the_ranks(program):
 def test_the_poisson_model_has_the_solvers_traffic(program):
     cells = (8, 16, 32)
     run = workloads.cartesian(program, 16, cells, "ranks=1x16 z=thomas lines=distributed", 1, workloads.UNWATCHED)
-    counted = busiest(within(trace, "pressure") for trace in run.traces)
-    solves = len(entries(run.traces[0], "pressure"))
+    # The first solve also sends what depends on the shift alone.
+    later = [within(trace[entries(trace, "pressure")[1] :], "pressure") for trace in run.traces]
+    counted, solves = busiest(later), len(entries(later[0], "pressure"))
+    assert counted.longest == 8
     assert (counted.messages / solves, counted.bytes / solves) == model.poisson_traffic(cells, 1, 16)
 
 

@@ -61,6 +61,12 @@ TEST(PoissonPlan, EliminatesAlongTheCostliestAxisAndSplitsIt) {
   EXPECT_EQ(complete_plan(grid(50'000, 2, 2, 1), 2).methods[0], Method::thomas);
 }
 
+TEST(PoissonPlan, TakesSlabsUntilTheyAreThin) {
+  EXPECT_THAT(complete_plan(grid(256, 256, 256), 8).ranks, testing::ElementsAre(1, 8));
+  const std::array<int, 2> ranks = complete_plan(grid(256, 256, 256), 64).ranks;
+  EXPECT_GE(std::min(ranks[0], ranks[1]), 4);
+}
+
 TEST(PoissonPlan, RefusesWhatCannotBeDone) {
   EXPECT_THAT([] { complete_plan(grid(64, 4, 4), 5); }, refused("cannot feed 5 ranks"));
   EXPECT_THAT([] { complete_plan(grid(8, 8, 8), 4, parse_plan("ranks=3x1")); }, refused("but there are 4"));

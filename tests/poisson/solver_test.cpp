@@ -108,6 +108,25 @@ TEST(PoissonSolver, EveryTransformDiagonalisesEveryUniformAxis) {
   }
 }
 
+// Every radix, and primes that take a plain convolution (37, 181), a padded one (47) and one with twiddles (17 x 19).
+TEST(PoissonSolver, TheFftTakesAnyLength) {
+  const Communicator comm = Communicator::world();
+  if (comm.size() > 1) GTEST_SKIP() << "transforms are local";
+  if (!possible(tanh_problem({4, 4, 4}, {0, 0, 0}, "PP,PP,PP"), 1, parse_plan("x=fft"))) GTEST_SKIP() << "no FFT";
+  for (const int cells : {8 * 8 * 2, 3 * 5 * 7, 11 * 13, 47, 9 * 37, 2 * 181, 17 * 19}) {
+    for (const char* boundaries : {"PP,DN,PP", "DN,NN,NN"}) {
+      const Oracle oracle(tanh_problem({cells, 19, 1}, {0, 0, 0}, boundaries));
+      Settings settings = pinned(parse_plan("x=fft y=thomas"));
+      Solver solver(comm, oracle.problem, settings);
+      const Whole f = oracle.noise(cells);
+      EXPECT_LT(oracle.backward_error(solve_once(comm, oracle, solver, f), f), round_off) << cells << " " << boundaries;
+      settings.mixed_precision = true;
+      Solver in_float(comm, oracle.problem, settings);
+      EXPECT_LT(oracle.backward_error(solve_once(comm, oracle, in_float, f), f), 1e-6) << cells << " " << boundaries;
+    }
+  }
+}
+
 TEST(PoissonSolver, SingularProblemsLoseTheirMeanAndGetNone) {
   const Communicator comm = Communicator::world();
   std::mt19937 random(7);
@@ -132,8 +151,9 @@ TEST(PoissonSolver, TakesANewShiftInEverySolve) {
   const Communicator comm = Communicator::world();
   Oracle oracle(tanh_problem({9, 12, 14}, {1, 0, 3}, "NN,PP,NN"));
   Solver solver(comm, oracle.problem);
-  const Whole f = oracle.noise(2);
-  for (const double shift : {1e9, 1e-9, 3.0}) {
+  int seed = 2;
+  for (const double shift : {1e9, 1e-9, 3.0, 3.0, 1e9}) {
+    const Whole f = oracle.noise(seed++);
     oracle.shift = shift;
     const Whole phi = solve_once(comm, oracle, solver, f);
     EXPECT_LT(oracle.backward_error(phi, f), round_off);
