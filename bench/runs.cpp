@@ -91,6 +91,7 @@ std::vector<Variant> shared_variants() {
   const Overrides monitors{"output.monitors_every_steps=10", "monitor.friction_factor={}", "monitor.y_plus={}",
                            "monitor.probe.point=[1, 0.5, 1]"};
   return {{"force in time", {"fluid.force=['0.1*sin(3*t + x)*cos(z)', 0, '0.1*exp(-t*y^2)']"}},
+          {"inseparable force", {"fluid.force=['0.1*sin(x*y*z - t)', 0, '0.1*exp(-t*(x + y*z)^2)']"}},
           {"wall in time", {"boundary.default.velocity=['0.1*sin(3*t + z)', 0, 0]"}},
           {"held flow", {"fluid.bulk_velocity=[0.7, 0, 0]"}},
           {"temperature", heat()},
@@ -132,6 +133,9 @@ std::vector<Variant> grid_variants(Size size) {
            "",
            true},
           {"2-D", in_two_dimensions("mesh.cartesian", "cells"), "", true},
+          {"2-D, periodic",
+           in_two_dimensions("mesh.cartesian", "cells") +
+               Overrides{"mesh.cartesian.stretch=[0, 0]", "mesh.cartesian.periodic=['x', 'y']", "boundary={}"}},
           {"stretched along all axes", {"mesh.cartesian.stretch=[1, 2, 1]"}},
           {"implicit diffusion", {"time.diffusion=implicit"}}};
 }

@@ -9,23 +9,21 @@ constexpr int line = values_per_line;
 constexpr int lines_apart = 5;
 constexpr int starts = 12;
 
-Index row_pitch(int cells) { return (cells + 2 + line - 1) / line * line; }
+Index row_pitch(int cells) { return (cells + line - 1) / line * line; }
 
 }  // namespace
 
 Block::Block(Communicator comm, Grid grid, const poisson::Pencil& pencil)
-    : comm(std::move(comm)), grid(std::move(grid)), pencil(pencil) {
+    : comm(std::move(comm)), grid(std::move(grid)), pencil(pencil), padded(padded_range(this->grid, pencil.box)) {
   for (int axis = 0; axis < 3; ++axis) {
     layout.count[axis] = owned.end[axis] = pencil.box.count[axis];
-    padded.first[axis] = -1;
-    padded.end[axis] = owned.end[axis] + 1;
     widths[axis] = poisson::cell_widths(this->grid.faces[axis]);
     tabulate(axis);
   }
   layout.stride[0] = 1;
-  layout.stride[1] = row_pitch(layout.count[0]);
-  layout.stride[2] = layout.stride[1] * padded.count(1);
-  by_row = allocate<double>("plenum::cartesian::by_row", padded.rows());
+  layout.stride[1] = row_pitch(padded.count(0));
+  layout.stride[2] = this->grid.is_flat(2) ? 0 : layout.stride[1] * padded.count(1);
+  by_row = allocate<double>("plenum::cartesian::by_row", most_reports * padded.rows());
 }
 
 /// entry(global index) for this rank's cells and their ghosts.
@@ -62,17 +60,25 @@ void Block::tabulate(int axis) {
   layout.half_share_above[axis] = table(axis, [&](int i) { return width(i + 1) / (4 * gap(i)); });
 }
 
-Index Block::field_size(const poisson::Box& box) {
-  return row_pitch(box.count[0]) * (box.count[1] + 2) * (box.count[2] + 2) + line * (1 + lines_apart * starts) +
-         lookahead;
+Range Block::padded_range(const Grid& grid, const poisson::Box& box) {
+  const Range padded{{-1, -1, -1}, {box.count[0] + 1, box.count[1] + 1, box.count[2] + 1}};
+  return grid.is_flat(2) ? padded.layer(2, 0) : padded;
+}
+
+Index Block::field_size(const Range& padded) {
+  return row_pitch(padded.count(0)) * padded.rows() + line * (1 + lines_apart * starts) + lookahead;
 }
 
 Field Block::field(const char* label) const {
   const int start = line * (1 + lines_apart * (fields_made_++ % starts));
-  return {allocate<double>(label, field_size(pencil.box)), start + layout.stride[1] + layout.stride[2]};
+  return {allocate<double>(label, field_size(padded)), start + layout.stride[1] + layout.stride[2]};
 }
 
-VectorField Block::vector_field(const char* label) const { return {{field(label), field(label), field(label)}}; }
+VectorField Block::vector_field(const char* label) const {
+  if (grid.dimension == 3) return {{field(label), field(label), field(label)}};
+  if (zeros_.data() == nullptr) zeros_ = field("plenum::cartesian::zeros");
+  return {{field(label), field(label), zeros_}};
+}
 
 void Block::copy(const double* from, double* to) const {
   for_cells(
@@ -98,14 +104,14 @@ physics::RectilinearGrid Block::rectilinear(Side side) const {
   return flat;
 }
 
-double Block::sum_of_rows(const Range& range) const {
-  const double* values = by_row.data();
+double Block::sum_of_rows(const Range& range, int report) const {
+  const double* values = by_row.data() + report * range.rows();
   return sum_each(
       "plenum::cartesian::sum_of_rows", {range.rows()}, KOKKOS_LAMBDA(At at) { return values[at.i]; });
 }
 
-double Block::largest_of_rows(const Range& range) const {
-  const double* values = by_row.data();
+double Block::largest_of_rows(const Range& range, int report) const {
+  const double* values = by_row.data() + report * range.rows();
   return max_each(
       "plenum::cartesian::largest_of_rows", {range.rows()}, KOKKOS_LAMBDA(At at) { return values[at.i]; });
 }

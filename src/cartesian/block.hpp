@@ -46,11 +46,13 @@ class Block {
  public:
   Block(Communicator comm, Grid grid, const poisson::Pencil& pencil);
 
-  /// What a field on `box` takes.
-  static Index field_size(const poisson::Box& box);
+  /// The cells of `box` and their ghosts, and what a field on those takes.
+  static Range padded_range(const Grid& grid, const poisson::Box& box);
+  static Index field_size(const Range& padded);
 
   /// Zeros.
   [[nodiscard]] Field field(const char* label) const;
+  /// In 2-D, all of them share one third component, which must stay zero.
   [[nodiscard]] VectorField vector_field(const char* label) const;
   [[nodiscard]] poisson::Field strided(double* field) const { return {field, layout.stride[1], layout.stride[2]}; }
   void copy(const double* from, double* to) const;
@@ -63,6 +65,7 @@ class Block {
   [[nodiscard]] bool touches(Side side) const {
     return pencil.neighbours[side.axis][side.end] == poisson::Pencil::no_neighbour;
   }
+  [[nodiscard]] bool is_split(int axis) const { return layout.count[axis] < grid.cells(axis); }
   /// The index of the cells next to a side.
   [[nodiscard]] int end_cell(Side side) const { return side.end == 0 ? 0 : layout.count[side.axis] - 1; }
   /// Of any cell of the grid, by its global index. Beyond the ends they mirror, or wrap round.
@@ -88,8 +91,8 @@ class Block {
     return largest_of_rows(range);
   }
   /// Of what the rows of `range` have reported into by_row.
-  [[nodiscard]] double sum_of_rows(const Range& range) const;
-  [[nodiscard]] double largest_of_rows(const Range& range) const;
+  [[nodiscard]] double sum_of_rows(const Range& range, int report = 0) const;
+  [[nodiscard]] double largest_of_rows(const Range& range, int report = 0) const;
 
   // These are collective.
   /// The volume mean of a field. Ghosts must be current unless it is centred.
@@ -104,6 +107,8 @@ class Block {
   Range owned{};
   /// With the ghosts.
   Range padded{};
+  /// Has room for this many reports from each row: all the first ones, then all the second, and so on.
+  static constexpr int most_reports = 7;
   Array<double> by_row;
   /// The widths of all cells along each axis.
   std::array<std::vector<double>, 3> widths;
@@ -116,6 +121,7 @@ class Block {
 
   std::vector<Array<double>> tables_;
   mutable int fields_made_ = 0;
+  mutable Field zeros_;
 };
 
 }  // namespace plenum::cartesian

@@ -134,6 +134,7 @@ LayerValues Boundaries::stored(Side side, const double* values, double scale) co
   const Range layer = block_.padded.layer(side.axis, 0);
   LayerValues stored{0, values, scale, {1, layer.count(0), Index{layer.count(0)} * layer.count(1)}};
   stored.stride[side.axis] = 0;
+  if (block_.grid.is_flat(2)) stored.stride[2] = 0;
   return stored;
 }
 

@@ -30,25 +30,28 @@ std::vector<Stored> stored_fields(const Stepper& stepper) {
   return fields;
 }
 
-/// Calls copy(plane, values on the device, values on the host) for each plane, so that no whole field is made twice.
+/// Calls copy(batch, values on the device, values on the host) for each batch, so that no whole field is made twice.
 template <class Copy>
-void by_planes(const Range& range, double* host, const Copy& copy) {
-  const Index size = range.layer(2, 0).size();
-  const Array<double> plane = allocate<double>("plenum::cartesian::plane", size);
-  for (int k = range.first[2]; k < range.end[2]; ++k, host += size) {
-    copy(range.layer(2, k), plane, HostSpan<double>(host, size));
+void by_batches(const Stepper& stepper, const Range& range, double* host, const Copy& copy) {
+  const Array<double> device = allocate<double>("plenum::cartesian::batch", Formulas::capacity(stepper.block.padded));
+  for (const Range& batch : stepper.formulas.batches_of(range)) {
+    copy(batch, Array<double>(device.data(), batch.size()), HostSpan<double>(host, batch.size()));
+    host += batch.size();
   }
 }
 
 }  // namespace
 
-std::vector<double> centred_values(const Stepper& stepper, const double* field, Location from, double scale) {
-  std::vector<double> values(stepper.block.owned.size());
-  by_planes(stepper.block.owned, values.data(), [&](const Range& plane, const auto& device, const auto& host) {
-    pack_at(stepper.block.layout, plane, field, from, centres, device.data());
+std::vector<double> centred_values(const Stepper& stepper, physics::FlowField field, int first_plane, int planes) {
+  Range range = stepper.block.owned;
+  range.first[2] = first_plane;
+  range.end[2] = first_plane + planes;
+  std::vector<double> values(range.size());
+  by_batches(stepper, range, values.data(), [&](const Range& batch, const auto& device, const auto& host) {
+    pack_at(stepper.block.layout, batch, stepper.field(field).data(), Stepper::location(field), centres, device.data());
+    if (stepper.unit(field) != 1) assign({batch.size()}, stepper.unit(field), device.data(), device.data());
     Kokkos::deep_copy(host, device);
   });
-  for (double& value : values) value *= scale;
   return values;
 }
 
@@ -57,8 +60,8 @@ void save_state(const Stepper& stepper, physics::ArchiveWriter& archive) {
   std::vector<double> values;
   for (const Stored& stored : stored_fields(stepper)) {
     values.resize(stored.range.size());
-    by_planes(stored.range, values.data(), [&](const Range& plane, const auto& device, const auto& host) {
-      pack(stepper.block.layout, plane, stored.field, device.data());
+    by_batches(stepper, stored.range, values.data(), [&](const Range& batch, const auto& device, const auto& host) {
+      pack(stepper.block.layout, batch, stored.field, device.data());
       Kokkos::deep_copy(host, device);
     });
     archive.put_box(stored.name, stored.box, values.data());
@@ -76,9 +79,9 @@ bool load_fields(Stepper& stepper, const physics::ArchiveReader& archive) {
   for (const Stored& stored : stored_fields(stepper)) {
     if (!archive.has(stored.name)) continue;
     std::vector<double> values = archive.box(stored.name, stored.box);
-    by_planes(stored.range, values.data(), [&](const Range& plane, const auto& device, const auto& host) {
+    by_batches(stepper, stored.range, values.data(), [&](const Range& batch, const auto& device, const auto& host) {
       Kokkos::deep_copy(device, host);
-      unpack(stepper.block.layout, plane, device.data(), stored.field);
+      unpack(stepper.block.layout, batch, device.data(), stored.field);
     });
   }
   return archive.has("flow/velocity_x");

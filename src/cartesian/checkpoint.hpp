@@ -12,7 +12,7 @@ bool load_fields(Stepper& stepper, const physics::ArchiveReader& archive);
 /// Takes the rest.
 void load_clock(State& state, const physics::ArchiveReader& archive);
 
-/// A field's owned values on the host, times `scale`, averaged from `from` to the centres.
-std::vector<double> centred_values(const Stepper& stepper, const double* field, Location from, double scale = 1);
+/// A field's owned values in some planes across z, on the host, at the centres and in users' units. Not collective.
+std::vector<double> centred_values(const Stepper& stepper, physics::FlowField field, int first_plane, int planes);
 
 }  // namespace plenum::cartesian

@@ -1,21 +1,9 @@
 // The implicit half of Crank-Nicolson diffusion, and the steps that explicit diffusion allows.
 #pragma once
 #include <plenum/cartesian/ghosts.hpp>
+#include <plenum/cartesian/line_solver.hpp>
 
 namespace plenum::cartesian {
-
-class ImplicitDiffusion {
- public:
-  /// Collective, as solve() is. The rules must be the same ones in every call of either.
-  void set_up(const Block& block, const FieldRules& rules, const poisson::Plan& pressure_plan);
-  /// Replaces `field` with the solution of (1 - weight Laplacian) x = field under the rules. It sets the solver up if
-  /// that has not been done, since most runs never need one.
-  void solve(const Block& block, const FieldRules& rules, const poisson::Plan& pressure_plan, double weight,
-             double* field);
-
- private:
-  std::optional<poisson::Solver> solver_;
-};
 
 /// Bounds on the sizes of the Laplacian's eigenvalues.
 struct Spectrum {
@@ -24,6 +12,34 @@ struct Spectrum {
   /// That of the longest wave across the narrowest extent.
   double lowest = 0;
   double highest = 0;
+  /// What each axis adds to the highest.
+  std::array<double, 3> highest_along{};
+};
+
+/// For one field. Every call is collective.
+class ImplicitDiffusion {
+ public:
+  /// The block and the rules must outlive it. `ranks` are those of the pressure solver's plan.
+  ImplicitDiffusion(const Block& block, const FieldRules& rules, const std::array<int, 2>& ranks);
+
+  /// Makes the direct solver, which only very long steps need. The first of them would do so otherwise.
+  void set_up_direct_solves();
+  /// `change` comes as what a stage with explicit diffusion would add to `before`, and leaves as the new field:
+  /// `before` plus the solution of (1 - weight Laplacian) x = change. On the boundaries x goes from the ghosts of
+  /// `before` to the rules.
+  void solve(double weight, const double* before, double* change);
+
+ private:
+  [[nodiscard]] bool factors_well(double weight) const;
+  void add_boundary_changes(int axis, double weight, const double* before, double* change) const;
+
+  const Block& block_;
+  const FieldRules& rules_;
+  std::array<int, 2> ranks_;
+  Spectrum spectrum_;
+  /// By axis; none if the field has no unknowns.
+  std::vector<LineSolver> lines_;
+  std::optional<poisson::Solver> direct_;
 };
 
 }  // namespace plenum::cartesian

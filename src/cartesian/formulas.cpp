@@ -18,25 +18,33 @@ void pack_at(const Layout& layout, const Range& range, const double* field, Loca
       });
 }
 
-Index Formulas::capacity(const poisson::Box& box) {
+Index Formulas::capacity(const Range& padded) {
   constexpr Index worth_a_launch = on_gpu ? 1 << 22 : 1 << 14;
-  const Index x = box.count[0] + 2;
-  const Index y = box.count[1] + 2;
-  const Index z = box.count[2] + 2;
-  return std::max({std::min(worth_a_launch, x * y * z), x * y, y * z, z * x});
+  const Index x = padded.count(0);
+  const Index y = padded.count(1);
+  const Index z = padded.count(2);
+  // A flat z has no ghosts, and so no layers.
+  return std::max({std::min(worth_a_launch, x * y * z), z > 1 ? x * y : 0, y * z, z * x});
 }
 
-Formulas::Formulas(const Block& block) : block_(block) {
-  const Index most = capacity(block.pencil.box);
+Formulas::Formulas(const Block& block) : block_(block), batches_(batches_of(block.owned)) {
+  const Index most = capacity(block.padded);
   for (Array<double>& axis : coordinates_) axis = allocate<double>("plenum::cartesian::coordinates", most);
   temperature_ = allocate<double>("plenum::cartesian::formula_temperature", most);
   values_ = allocate<double>("plenum::cartesian::formula_values", most);
-  const auto planes = static_cast<int>(most / block.owned.layer(2, 0).size());
-  for (int k = 0; k < block.owned.end[2]; k += planes) {
-    Range& batch = batches_.emplace_back(block.owned);
-    batch.first[2] = k;
-    batch.end[2] = std::min(k + planes, block.owned.end[2]);
+}
+
+std::vector<Range> Formulas::batches_of(const Range& range) const {
+  std::vector<Range> batches;
+  if (range.size() == 0) return batches;
+  const int axis = range.count(2) > 1 ? 2 : 1;
+  const auto layers = static_cast<int>(capacity(block_.padded) / range.layer(axis, 0).size());
+  for (int first = range.first[axis]; first < range.end[axis]; first += layers) {
+    Range& batch = batches.emplace_back(range);
+    batch.first[axis] = first;
+    batch.end[axis] = std::min(first + layers, range.end[axis]);
   }
+  return batches;
 }
 
 expression::Points Formulas::locate(const Range& range, Location location, const double* temperature) {
@@ -63,16 +71,36 @@ expression::Points Formulas::locate(const Range& range, const std::array<bool, 3
   return {static_cast<std::size_t>(range.size()), to[0], to[1], to[2]};
 }
 
-void Formulas::evaluate(const Formula& formula, const Range& range, Location location, double time, double* packed,
-                        const double* temperature) {
-  formula.evaluator.evaluate(locate(range, location, temperature), time, packed);
+void Formulas::evaluate(const Formula& formula, const Range& range, Location location, double time, double* packed) {
+  formula.evaluator.evaluate(locate(range, location), time, packed);
   check(formula.what, packed, range.size(), time);
 }
 
+bool Formulas::fill_rows(const Formula& formula, const Range& range, Location location, double time, double* field,
+                         const double* packed_temperature) {
+  const Layout& layout = block_.layout;
+  expression::Lattice lattice{{}, {}, values_.data(), range.count(0), range.layer(2, 0).size(), packed_temperature};
+  for (int axis = 0; axis < 3; ++axis) {
+    lattice.count[axis] = range.count(axis);
+    lattice.positions[axis] = layout.along(axis, location).position + range.first[axis];
+  }
+  if (field != nullptr) {
+    lattice.values = field + range.first[1] * layout.stride[1] + range.first[2] * layout.stride[2];
+    lattice.stride_y = layout.stride[1];
+    lattice.stride_z = layout.stride[2];
+  }
+  return formula.by_rows.evaluate(lattice, time);
+}
+
 void Formulas::fill(const Formula& formula, Location location, double time, double* field, const double* temperature) {
+  const bool is_heated = temperature != nullptr && formula.expression.depends_on(expression::Variable::temperature);
+  if (field != nullptr && !is_heated && fill_rows(formula, block_.owned, location, time, field, nullptr)) return;
   for (const Range& batch : batches_) {
-    evaluate(formula, batch, location, time, values_.data(), temperature);
-    if (field != nullptr) unpack(block_.layout, batch, values_.data(), field);
+    if (is_heated) pack_at(block_.layout, batch, temperature, centres, location, temperature_.data());
+    if (fill_rows(formula, batch, location, time, field, is_heated ? temperature_.data() : nullptr)) continue;
+    if (field != nullptr) pack(block_.layout, batch, field, values_.data());
+    locate(batch, location);
+    check(formula.what, values_.data(), batch.size(), time);
   }
 }
 

@@ -2,16 +2,18 @@
 #pragma once
 #include <plenum/cartesian/block.hpp>
 #include <plenum/expression/evaluator.hpp>
+#include <plenum/expression/lattice.hpp>
 
 namespace plenum::cartesian {
 
 struct Formula {
   Formula(std::string what, const expression::Expression& expression)
-      : what(std::move(what)), evaluator(expression), expression(expression) {}
+      : what(std::move(what)), evaluator(expression), by_rows(expression), expression(expression) {}
 
   /// For messages: "the force".
   std::string what;
   expression::Evaluator evaluator;
+  expression::LatticeEvaluator by_rows;
   expression::Expression expression;
 };
 
@@ -20,16 +22,17 @@ class Formulas {
   explicit Formulas(const Block& block);
 
   /// The most points that it takes at once, which is at least any padded layer.
-  static Index capacity(const poisson::Box& box);
+  static Index capacity(const Range& padded);
   /// They cover the owned cells, in order.
   [[nodiscard]] const std::vector<Range>& batches() const { return batches_; }
+  /// The same for any range: a few planes each, or a few rows where there is one plane.
+  [[nodiscard]] std::vector<Range> batches_of(const Range& range) const;
 
   /// Packed, and valid until the next call. `temperature` is a field, or null.
   expression::Points locate(const Range& range, Location location, const double* temperature = nullptr);
   /// The same for points that lie on the faces along some axes, and at the centres along the others.
   expression::Points locate(const Range& range, const std::array<bool, 3>& on_faces);
-  void evaluate(const Formula& formula, const Range& range, Location location, double time, double* packed,
-                const double* temperature = nullptr);
+  void evaluate(const Formula& formula, const Range& range, Location location, double time, double* packed);
   /// Sets the owned cells of a field, unless that is null.
   void fill(const Formula& formula, Location location, double time, double* field, const double* temperature = nullptr);
 
@@ -39,6 +42,10 @@ class Formulas {
   void raise_faults(bool is_input);
 
  private:
+  /// Into `field`, or values_ if that is null. Returns whether all values are finite.
+  bool fill_rows(const Formula& formula, const Range& range, Location location, double time, double* field,
+                 const double* packed_temperature);
+
   const Block& block_;
   std::vector<Range> batches_;
   std::array<Array<double>, 3> coordinates_;

@@ -3,8 +3,6 @@
 namespace plenum::cartesian {
 namespace {
 
-bool is_split(const Block& block, int axis) { return block.layout.count[axis] < block.grid.cells(axis); }
-
 /// Layers across one axis that a single kernel works on, since a GPU pays for every launch. Each field is shifted so
 /// that its layer is the one at index 0.
 template <class Job>
@@ -87,7 +85,7 @@ FieldRules::FieldRules(const Block& block, Location location) : location(locatio
     problem[a] = {block.grid.faces[a],
                   {poisson::Boundary::periodic, poisson::Boundary::periodic},
                   a == location ? poisson::Location::faces : poisson::Location::centres};
-    if (!block.grid.periodic[a] || is_split(block, a)) continue;
+    if (!block.grid.periodic[a] || block.is_split(a) || block.layout.stride[a] == 0) continue;
     const int count = block.layout.count[a];
     axis[a].end[0] = {true, -1, count * block.layout.stride[a], {1}, {}};
     axis[a].end[1] = {true, count, -count * block.layout.stride[a], {1}, {}};
@@ -97,7 +95,7 @@ FieldRules::FieldRules(const Block& block, Location location) : location(locatio
 Ghosts::Ghosts(const Block& block) : block_(block) {
   std::vector<DeviceExchange::Route> routes(3);
   for (int axis = 1; axis < 3; ++axis) {
-    if (!is_split(block, axis)) continue;
+    if (!block.is_split(axis)) continue;
     const auto layer = static_cast<int>(block.padded.layer(axis, 0).size());
     const std::array<int, 2>& ranks = block.pencil.neighbours[axis];
     if (ranks[0] == ranks[1]) {

@@ -40,18 +40,17 @@ void draw_potential(Stepper& stepper, const Components& potential) {
                                         {grid.length(0), grid.length(1), grid.length(2)},
                                         settings.wavelength.value_or(natural_wavelength(grid)),
                                         settings.seed};
-  const Array<double> values = allocate<double>("plenum::cartesian::random", block.padded.layer(2, 0).size());
+  const Array<double> values = allocate<double>("plenum::cartesian::random", Formulas::capacity(block.padded));
   for (int part = 0; part < 3; ++part) {
-    for (int k = -1; k < block.owned.end[2]; ++k) {
-      const Range plane = block.padded.layer(2, k);
+    for (const Range& batch : stepper.formulas.batches_of(block.padded)) {
       if (grid.dimension == 3 || part == 2) {
-        const expression::Points points = stepper.formulas.locate(plane, {part != 0, part != 1, part != 2});
+        const expression::Points points = stepper.formulas.locate(batch, {part != 0, part != 1, part != 2});
         random.evaluate(points, part, values.data());
         for (const Side& side : grid.boundaries()) {
           fade(points, side.axis, grid.coordinate(side), random.wavelength / 25, values.data());
         }
       }
-      unpack(block.layout, plane, values.data(), potential[part]);
+      unpack(block.layout, batch, values.data(), potential[part]);
     }
   }
 }
@@ -86,7 +85,7 @@ void evaluate_initial_fields(const Block& block, const physics::FlowSettings& se
 void perturb(Stepper& stepper) {
   if (stepper.settings.perturbation.amplitude == 0) return;
   const Block& block = stepper.block;
-  const Components potential = stepper.next.data();
+  const Components potential{{stepper.next.part[0].data(), stepper.next.part[1].data(), stepper.potential.data()}};
   const Components velocity = stepper.state.velocity.data();
   draw_potential(stepper, potential);
   double squares = 0;
@@ -99,7 +98,7 @@ void perturb(Stepper& stepper) {
   }
   const double size = std::sqrt(block.comm.sum(squares) / block.grid.volume());
   const double scale = size > 0 ? stepper.settings.perturbation.amplitude / size : 0;
-  for (int part = 0; part < 3; ++part) {
+  for (int part = 0; part < block.grid.dimension; ++part) {
     for_cells(
         "plenum::cartesian::perturb", block.layout, block.owned, KOKKOS_LAMBDA(const Layout& layout, const Cell& cell) {
           velocity[part][cell.at] += scale * curl(layout, potential, part, cell);

@@ -1,5 +1,6 @@
 // How kernels find a rank's cells. Velocity component a lies on the upper face of a cell along axis a, and all else at
 // its centre. Every field has one layer of ghosts, so indices run from -1 to count; the lower face of cell 0 is at -1.
+// Where z is flat its stride is 0, so that the one plane is its own ghosts.
 #pragma once
 #include <cmath>
 #include <plenum/core/loops.hpp>
@@ -94,10 +95,11 @@ struct Layout {
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION double centred(int axis, const double* field, const Cell& cell) const {
     return (field[cell.at] + field[cell.at - step(axis)]) / 2;
   }
+  template <int Dimension = 3>
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION double laplacian(Location location, const double* field,
                                                              const Cell& cell) const {
-    return curvature(0, location, field, cell) + curvature(1, location, field, cell) +
-           curvature(2, location, field, cell);
+    const double in_plane = curvature(0, location, field, cell) + curvature(1, location, field, cell);
+    return Dimension == 3 ? in_plane + curvature(2, location, field, cell) : in_plane;
   }
 
  private:
@@ -117,9 +119,10 @@ struct Components {
   KOKKOS_FORCEINLINE_FUNCTION double* operator[](int axis) const { return part[axis]; }
 };
 
+template <int Dimension = 3>
 KOKKOS_FORCEINLINE_FUNCTION double divergence(const Layout& layout, const Components& velocity, const Cell& cell) {
-  return layout.difference(0, velocity[0], cell) + layout.difference(1, velocity[1], cell) +
-         layout.difference(2, velocity[2], cell);
+  const double in_plane = layout.difference(0, velocity[0], cell) + layout.difference(1, velocity[1], cell);
+  return Dimension == 3 ? in_plane + layout.difference(2, velocity[2], cell) : in_plane;
 }
 
 KOKKOS_FORCEINLINE_FUNCTION double magnitude(double value) { return fabs(value); }

@@ -31,6 +31,43 @@ KOKKOS_FORCEINLINE_FUNCTION double cell_rate(const Layout& layout, const Compone
   return sum;
 }
 
+/// Takes all the measures of a row while it is in cache.
+struct Measure {
+  enum Report { mean_x, mean_y, mean_z, squares, curls, speed_squared, largest_divergence, reports };
+  static_assert(reports <= Block::most_reports);
+
+  Components velocity;
+  double* by_row;
+  Index rows;
+
+  template <class Value>
+  KOKKOS_FORCEINLINE_FUNCTION void integrate(const Layout& layout, const Row& row, int report,
+                                             const Value& value) const {
+    row.report(by_row + report * rows,
+               row.sum([&](const Cell& cell) PLENUM_INLINED { return value(cell) * layout.volume(centres, cell); }));
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Layout& layout, const Row& row) const {
+    integrate(layout, row, curls, [&](const Cell& cell) PLENUM_INLINED {
+      return vorticity_squared<0, 1>(layout, velocity, cell) + vorticity_squared<0, 2>(layout, velocity, cell) +
+             vorticity_squared<1, 2>(layout, velocity, cell);
+    });
+    integrate(layout, row, squares, [&](const Cell& cell) {
+      return squared(layout, velocity, 0, cell) + squared(layout, velocity, 1, cell) +
+             squared(layout, velocity, 2, cell);
+    });
+    integrate(layout, row, mean_x, [&](const Cell& cell) { return layout.centred(0, velocity[0], cell); });
+    integrate(layout, row, mean_y, [&](const Cell& cell) { return layout.centred(1, velocity[1], cell); });
+    integrate(layout, row, mean_z, [&](const Cell& cell) { return layout.centred(2, velocity[2], cell); });
+    row.report(by_row + speed_squared * rows, row.largest([&](const Cell& cell) {
+      return square(layout.centred(0, velocity[0], cell)) + square(layout.centred(1, velocity[1], cell)) +
+             square(layout.centred(2, velocity[2], cell));
+    }));
+    row.report(by_row + largest_divergence * rows,
+               row.largest([&](const Cell& cell) { return magnitude(divergence(layout, velocity, cell)); }));
+  }
+};
+
 struct SquaredError {
   int count;
   double scale;
@@ -57,35 +94,23 @@ physics::ErrorNorms norms(const Block& block, const SquaredError& error) {
 
 physics::FlowMeasures measure(const Stepper& stepper) {
   const Block& block = stepper.block;
-  const Components velocity = stepper.state.velocity.data();
-  const double squares = block.sum(
-      "plenum::cartesian::energy", block.owned, KOKKOS_LAMBDA(const Layout& layout, const Cell& cell) {
-        return (squared(layout, velocity, 0, cell) + squared(layout, velocity, 1, cell) +
-                squared(layout, velocity, 2, cell)) *
-               layout.volume(centres, cell);
-      });
-  const double curls = block.sum(
-      "plenum::cartesian::enstrophy", block.owned, KOKKOS_LAMBDA(const Layout& layout, const Cell& cell) {
-        return (vorticity_squared<0, 1>(layout, velocity, cell) + vorticity_squared<0, 2>(layout, velocity, cell) +
-                vorticity_squared<1, 2>(layout, velocity, cell)) *
-               layout.volume(centres, cell);
-      });
-  const double speed_squared = block.largest(
-      "plenum::cartesian::speed", block.owned, KOKKOS_LAMBDA(const Layout& layout, const Cell& cell) {
-        return square(layout.centred(0, velocity[0], cell)) + square(layout.centred(1, velocity[1], cell)) +
-               square(layout.centred(2, velocity[2], cell));
-      });
-  const double largest_divergence = block.largest(
-      "plenum::cartesian::largest_divergence", block.owned,
-      KOKKOS_LAMBDA(const Layout& layout, const Cell& cell) { return magnitude(divergence(layout, velocity, cell)); });
+  for_rows("plenum::cartesian::measure", block.layout, block.owned,
+           Measure{stepper.state.velocity.data(), block.by_row.data(), block.owned.rows()});
+  double found[Measure::reports];
+  for (int k = 0; k < Measure::reports; ++k) {
+    found[k] = k < Measure::speed_squared ? block.sum_of_rows(block.owned, k) / block.grid.volume()
+                                          : block.largest_of_rows(block.owned, k);
+  }
+  block.comm.reduce(Reduction::sum, found, Measure::speed_squared);
+  block.comm.reduce(Reduction::max, found + Measure::speed_squared, Measure::reports - Measure::speed_squared);
 
   physics::FlowMeasures measures;
-  for (int a = 0; a < block.grid.dimension; ++a) measures.mean_velocity[a] = block.mean(velocity[a], a);
-  measures.kinetic_energy = block.comm.sum(squares) / (2 * block.grid.volume());
-  measures.enstrophy = block.comm.sum(curls) / (2 * block.grid.volume());
+  std::copy_n(found + Measure::mean_x, block.grid.dimension, measures.mean_velocity.begin());
+  measures.kinetic_energy = found[Measure::squares] / 2;
+  measures.enstrophy = found[Measure::curls] / 2;
   measures.dissipation = 2 * stepper.viscosity() * measures.enstrophy;
-  measures.max_speed = std::sqrt(block.comm.max(speed_squared));
-  measures.max_divergence = block.comm.max(largest_divergence);
+  measures.max_speed = std::sqrt(found[Measure::speed_squared]);
+  measures.max_divergence = found[Measure::largest_divergence];
   if (stepper.settings.held_flow) measures.driving_force = stepper.settings.density * stepper.state.mean_holding;
   return measures;
 }

@@ -24,7 +24,7 @@ KOKKOS_FORCEINLINE_FUNCTION double advection_along(const Layout& layout, const C
   }
 }
 
-template <bool Implicit, bool Remember>
+template <int Dimension, bool Implicit, bool Remember>
 struct Predict : Prediction {
   /// A field that the same pass goes on to write.
   const double* written_next;
@@ -37,14 +37,13 @@ struct Predict : Prediction {
 
   template <int Part>
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Terms terms(const Layout& layout, const Cell& cell) const {
-    const double advection = advection_along<Part, 0>(layout, velocity, cell) +
-                             advection_along<Part, 1>(layout, velocity, cell) +
-                             advection_along<Part, 2>(layout, velocity, cell);
-    const double laplacian = layout.laplacian(Part, velocity[Part], cell);
+    double advection =
+        advection_along<Part, 0>(layout, velocity, cell) + advection_along<Part, 1>(layout, velocity, cell);
+    if (Dimension == 3) advection += advection_along<Part, 2>(layout, velocity, cell);
+    const double laplacian = layout.laplacian<Dimension>(Part, velocity[Part], cell);
     const double push = uniform[Part] - layout.gradient(Part, pressure, cell);
-    const double value = velocity[Part][cell.at];
-    if (Implicit) return {value, advection, stage.span * (push + viscosity / 2 * laplacian)};
-    return {value, advection + viscosity * laplacian, stage.span * push};
+    if (Implicit) return {0, advection, stage.span * (push + viscosity * laplacian)};
+    return {velocity[Part][cell.at], advection + viscosity * laplacian, stage.span * push};
   }
 
   template <int Part>
@@ -68,22 +67,22 @@ struct Predict : Prediction {
 
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Layout& layout, const Row& row) const {
     const auto ahead = [&](Index at) PLENUM_INLINED {
-      for (int part = 0; part < 3; ++part) {
-        fetch_early(velocity[part] + at + layout.stride[2]);
+      for (int part = 0; part < Dimension; ++part) {
+        fetch_early(velocity[part] + at + layout.stride[Dimension - 1]);
         fetch_early(update[part].history + at);
         fetch_early(update[part].next + at);
       }
-      fetch_early(pressure + at + layout.stride[2]);
+      fetch_early(pressure + at + layout.stride[Dimension - 1]);
       fetch_early(written_next + at);
     };
     row.each(ahead, [&](const Cell& cell) PLENUM_INLINED {
       // With all loads before the first store, the components share them.
       const Terms x = terms<0>(layout, cell);
       const Terms y = terms<1>(layout, cell);
-      const Terms z = terms<2>(layout, cell);
+      const Terms z = Dimension == 3 ? terms<2>(layout, cell) : Terms{};
       store<0>(cell, x);
       store<1>(cell, y);
-      store<2>(cell, z);
+      if (Dimension == 3) store<2>(cell, z);
     });
     add_forces<0>(layout, row);
     add_forces<1>(layout, row);
@@ -91,6 +90,7 @@ struct Predict : Prediction {
   }
 };
 
+template <int Dimension>
 struct TakeDivergence : Divergence {
   template <int Part>
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION double flow(const Layout& layout, const Row& row) const {
@@ -106,10 +106,11 @@ struct TakeDivergence : Divergence {
       const double along_y = flow<1>(layout, row);
       row.report(flow_by_row, along_x + along_y + flow<2>(layout, row));
     }
-    row.each([&](const Cell& cell) { result[cell.at] = divergence(layout, velocity, cell); });
+    row.each([&](const Cell& cell) { result[cell.at] = divergence<Dimension>(layout, velocity, cell); });
   }
 };
 
+template <int Dimension>
 struct Correct : Correction {
   template <int Part>
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION double corrected(const Layout& layout, const Cell& cell) const {
@@ -124,18 +125,18 @@ struct Correct : Correction {
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Layout& layout, const Row& row) const {
     row.once([&] { potential_rules.apply(potential, row); });
     const auto ahead = [&](Index at) PLENUM_INLINED {
-      for (int part = 0; part < 3; ++part) fetch_early(velocity[part] + at);
+      for (int part = 0; part < Dimension; ++part) fetch_early(velocity[part] + at);
       fetch_early(pressure + at);
-      fetch_early(potential + at + layout.stride[2]);
+      fetch_early(potential + at + layout.stride[Dimension - 1]);
     };
     row.each(ahead, [&](const Cell& cell) PLENUM_INLINED {
       const double x = corrected<0>(layout, cell);
       const double y = corrected<1>(layout, cell);
-      const double z = corrected<2>(layout, cell);
+      const double z = Dimension == 3 ? corrected<2>(layout, cell) : 0;
       pressure[cell.at] += per_potential * potential[cell.at];
       velocity[0][cell.at] = x;
       velocity[1][cell.at] = y;
-      velocity[2][cell.at] = z;
+      if (Dimension == 3) velocity[2][cell.at] = z;
     });
     if (per_laplacian != 0) {
       row.each(
@@ -144,45 +145,61 @@ struct Correct : Correction {
     row.once([&] {
       velocity_rules[0].apply(velocity[0], row);
       velocity_rules[1].apply(velocity[1], row);
-      velocity_rules[2].apply(velocity[2], row);
+      if (Dimension == 3) velocity_rules[2].apply(velocity[2], row);
       pressure_rules.apply(pressure, row);
     });
     if (rate_by_row == nullptr) return;
     row.report(rate_by_row, row.largest([&](const Cell& cell) {
-      const double sum = rate<0>(layout, cell) + rate<1>(layout, cell) + rate<2>(layout, cell);
+      const double sum = rate<0>(layout, cell) + rate<1>(layout, cell) + (Dimension == 3 ? rate<2>(layout, cell) : 0);
       return sum < HUGE_VAL ? sum : HUGE_VAL;
     }));
   }
 };
 
-template <bool Implicit, bool Remember>
-void run_prediction(const Block& block, const Prediction& prediction) {
-  for_rows("plenum::cartesian::predict", block.layout, block.owned,
-           Predict<Implicit, Remember>{prediction, prediction.pressure});
+/// Calls work(dimension), with that as a constant.
+template <class Work>
+void in_dimension(const Block& block, const Work& work) {
+  if (block.grid.dimension == 2) return work(std::integral_constant<int, 2>());
+  work(std::integral_constant<int, 3>());
 }
 
 }  // namespace
 
 void predict(const Block& block, const Prediction& prediction) {
-  if (prediction.stage.implicit) return run_prediction<true, true>(block, prediction);
-  run_prediction<false, true>(block, prediction);
+  const auto run = [&](const auto& kernel) {
+    for_rows("plenum::cartesian::predict", block.layout, block.owned, kernel);
+  };
+  in_dimension(block, [&](auto dimension) {
+    if (prediction.stage.implicit)
+      return run(Predict<decltype(dimension)::value, true, true>{prediction, prediction.pressure});
+    run(Predict<decltype(dimension)::value, false, true>{prediction, prediction.pressure});
+  });
 }
 
 void take_divergence(const Block& block, const Divergence& divergence) {
-  for_rows("plenum::cartesian::divergence", block.layout, block.owned, TakeDivergence{divergence});
+  in_dimension(block, [&](auto dimension) {
+    for_rows("plenum::cartesian::divergence", block.layout, block.owned,
+             TakeDivergence<decltype(dimension)::value>{divergence});
+  });
 }
 
 void predict_and_take_divergence(const Block& block, const Prediction& prediction,
                                  const std::function<void()>& fill_faces, const Divergence& divergence) {
-  const auto run = [&](const auto& first) {
-    chain_rows("plenum::cartesian::predict", block.layout, block.owned, first, fill_faces, TakeDivergence{divergence});
+  const auto run = [&](const auto& first, const auto& second) {
+    chain_rows("plenum::cartesian::predict", block.layout, block.owned, first, fill_faces, second);
   };
-  if (prediction.stage.is_last) return run(Predict<false, false>{prediction, divergence.result});
-  run(Predict<false, true>{prediction, divergence.result});
+  in_dimension(block, [&](auto dimension) {
+    constexpr int d = decltype(dimension)::value;
+    const TakeDivergence<d> second{divergence};
+    if (prediction.stage.is_last) return run(Predict<d, false, false>{prediction, divergence.result}, second);
+    run(Predict<d, false, true>{prediction, divergence.result}, second);
+  });
 }
 
 void correct(const Block& block, const Correction& correction) {
-  for_rows("plenum::cartesian::correct", block.layout, block.owned, Correct{correction});
+  in_dimension(block, [&](auto dimension) {
+    for_rows("plenum::cartesian::correct", block.layout, block.owned, Correct<decltype(dimension)::value>{correction});
+  });
 }
 
 }  // namespace plenum::cartesian

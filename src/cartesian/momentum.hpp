@@ -52,6 +52,7 @@ struct Correction {
   double* rate_by_row;
 };
 
+/// With implicit diffusion it writes the change, which ImplicitDiffusion takes from there.
 void predict(const Block& block, const Prediction& prediction);
 void take_divergence(const Block& block, const Divergence& divergence);
 /// Both in one pass, for explicit diffusion. `fill_faces` sets the predicted y and z components on the block's sides.

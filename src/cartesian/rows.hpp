@@ -170,8 +170,9 @@ struct Sweep {
     const int strip = strips > 0 ? (own.count(1) + strips - 1) / strips : 1;
     for (int first = own.first[1]; first < own.end[1]; first += strip) {
       for (int k = own.first[2]; k < own.end[2]; ++k) {
+        const bool outer_plane = layout.stride[2] != 0 && (k == own.first[2] || k == own.end[2] - 1);
         for (int j = first; j < std::min(first + strip, own.end[1]); ++j) {
-          const bool on_rim = j == own.first[1] || j == own.end[1] - 1 || k == own.first[2] || k == own.end[2] - 1;
+          const bool on_rim = j == own.first[1] || j == own.end[1] - 1 || outer_plane;
           local.body(local.layout, Row(local.layout, local.range, j, k, nullptr), on_rim);
         }
       }

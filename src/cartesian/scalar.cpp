@@ -8,7 +8,7 @@ struct Transport {
   Components velocity;
   const double* scalar;
   Update update;
-  /// One of these is zero.
+  /// One of these is zero. With implicit diffusion the result is the change alone.
   double explicit_diffusivity;
   double implicit_diffusivity;
   double uniform_source;
@@ -31,11 +31,12 @@ struct Transport {
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Layout& layout, const Row& row) const {
+    const double kept = stage.implicit ? 0 : 1;
     row.each([&](const Cell& cell) PLENUM_INLINED {
       const double laplacian = layout.laplacian(centres, scalar, cell);
       const double advected = advection<0>(layout, cell) + advection<1>(layout, cell) + advection<2>(layout, cell);
-      update.set<true>(stage, cell.at, scalar[cell.at], advected + explicit_diffusivity * laplacian,
-                       stage.span * (uniform_source + implicit_diffusivity / 2 * laplacian));
+      update.set<true>(stage, cell.at, kept * scalar[cell.at], advected + explicit_diffusivity * laplacian,
+                       stage.span * (uniform_source + implicit_diffusivity * laplacian));
     });
     if (source == nullptr) return;
     row.each([&](const Cell& cell) { update.add<true>(stage, cell.at, per_source * source[cell.at]); });
@@ -70,7 +71,7 @@ void Scalar::prepare(const State& state, const Boundaries& boundaries, double ti
   for (int a = 0; a < block_.grid.dimension; ++a) mean_gradient_[a] = flows ? direction[a] * warming / flow : 0;
 }
 
-void Scalar::predict(const Stage& stage, const State& state, const Boundaries& boundaries, const poisson::Plan& plan) {
+void Scalar::predict(const Stage& stage, const State& state, ImplicitDiffusion* implicit) {
   const Transport transport{stage,
                             state.velocity.data(),
                             state.scalars[number_].data(),
@@ -82,8 +83,7 @@ void Scalar::predict(const Stage& stage, const State& state, const Boundaries& b
                             1 / capacity(),
                             {mean_gradient_[0], mean_gradient_[1], mean_gradient_[2]}};
   for_rows("plenum::cartesian::transport", block_.layout, block_.owned, transport);
-  if (!stage.implicit) return;
-  implicit_.solve(block_, boundaries.scalars[number_], plan, stage.span * diffusivity() / 2, next_.data());
+  if (stage.implicit) implicit->solve(stage.span * diffusivity() / 2, transport.scalar, next_.data());
 }
 
 }  // namespace plenum::cartesian

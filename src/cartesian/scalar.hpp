@@ -13,11 +13,9 @@ class Scalar {
 
   /// Collective. Brings the source and the sink of periodic heating to `time`, at which the boundaries must be.
   void prepare(const State& state, const Boundaries& boundaries, double time);
-  void set_up_implicit_steps(const Boundaries& boundaries, const poisson::Plan& plan) {
-    implicit_.set_up(block_, boundaries.scalars[number_], plan);
-  }
   /// Collective. Computes the values at the end of the stage, at which the boundaries must be, and keeps them apart.
-  void predict(const Stage& stage, const State& state, const Boundaries& boundaries, const poisson::Plan& plan);
+  /// Only an implicit stage needs `implicit`.
+  void predict(const Stage& stage, const State& state, ImplicitDiffusion* implicit);
   /// Puts them into the state, without their ghosts.
   void commit(State& state) { std::swap(state.scalars[number_], next_); }
 
@@ -35,7 +33,6 @@ class Scalar {
   int number_;
   Field next_;
   Field history_;
-  ImplicitDiffusion implicit_;
   physics::Vector3 mean_gradient_{};
   /// Takes the place of the gradient's sink while nothing flows.
   double even_sink_ = 0;

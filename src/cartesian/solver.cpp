@@ -51,7 +51,8 @@ class Solver::Implementation {
     for (std::size_t k = 0; k < fields_.size() && settings.watch_steadiness; ++k) {
       earlier_.push_back(stepper.block.field("plenum::cartesian::earlier"));
     }
-    if (options.diffusion == Diffusion::implicitly) stepper.set_up_implicit_steps();
+    if (options.diffusion != Diffusion::explicitly)
+      stepper.allow_implicit_steps(options.diffusion == Diffusion::implicitly);
     evaluate_initial_fields(stepper.block, settings, stepper.formulas, &stepper.state);
     if (saved == nullptr) start(true);
   }
@@ -157,19 +158,21 @@ std::int64_t Solver::predicted_bytes(const Communicator& comm, const Grid& grid,
                                      const Options& options) {
   const poisson::Problem problem = pressure_problem(grid, settings);
   const poisson::Plan plan = untimed_plan(comm, grid, settings, options);
-  const poisson::Box box = poisson::pencil_of(problem, plan.ranks, comm.rank()).box;
+  const Range padded = Block::padded_range(grid, poisson::pencil_of(problem, plan.ranks, comm.rank()).box);
   const auto scalars = static_cast<int>(settings.scalars.size());
   // The velocity, its prediction and its history; the same of each scalar; the pressure and the potential.
   int fields = 3 * (3 + scalars) + 2 + (settings.watch_steadiness ? grid.dimension + scalars : 0);
+  if (grid.dimension == 2) fields -= 2;
   for (const expression::Expression& force : settings.force)
     fields += force.is_constant() && !settings.user_force ? 0 : 1;
   for (const physics::ScalarSettings& scalar : settings.scalars) {
     fields += scalar.fluid.source.is_constant() && settings.user_sources.count(scalar.name) == 0 ? 0 : 1;
   }
-  // For formulas, boundary values and messages.
-  const int layers = 12 + 4 * scalars + (comm.size() > 1 ? 4 * Ghosts::most_targets : 0);
+  // For formulas, sums, boundary values and messages.
+  const int layers =
+      12 + Block::most_reports + 4 * scalars + (comm.size() > 1 ? 4 * (Ghosts::most_targets + 3 + scalars) : 0);
   const int solvers = options.diffusion == Diffusion::explicitly ? 1 : 1 + grid.dimension + scalars;
-  return std::int64_t{sizeof(double)} * (fields * Block::field_size(box) + layers * Formulas::capacity(box)) +
+  return std::int64_t{sizeof(double)} * (fields * Block::field_size(padded) + layers * Formulas::capacity(padded)) +
          solvers * poisson::workspace_bytes(problem, plan);
 }
 
@@ -191,8 +194,11 @@ physics::ErrorNorms Solver::error(FlowField field, const expression::Expression&
 std::unique_ptr<physics::Sampler> Solver::sampler() const { return make_sampler(implementation_->stepper); }
 
 std::vector<double> Solver::values(FlowField field) const {
-  const Stepper& stepper = implementation_->stepper;
-  return centred_values(stepper, stepper.field(field).data(), Stepper::location(field), stepper.unit(field));
+  return values_in_planes(field, 0, implementation_->stepper.block.owned.count(2));
+}
+
+std::vector<double> Solver::values_in_planes(FlowField field, int first, int count) const {
+  return centred_values(implementation_->stepper, field, first, count);
 }
 
 physics::RectilinearGrid Solver::grid() const { return implementation_->stepper.block.rectilinear(); }

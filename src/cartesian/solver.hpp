@@ -34,6 +34,8 @@ class Solver final : public physics::Flow {
   [[nodiscard]] std::unique_ptr<physics::Sampler> sampler() const override;
   /// At the cell centres of grid().
   [[nodiscard]] std::vector<double> values(physics::FlowField field) const override;
+  /// The same in some of this rank's planes across z.
+  [[nodiscard]] std::vector<double> values_in_planes(physics::FlowField field, int first, int count) const;
   [[nodiscard]] physics::RectilinearGrid grid() const;
   /// The choices that the pressure solver made. Options::poisson pins them.
   [[nodiscard]] poisson::Plan plan() const;

@@ -39,7 +39,7 @@ Source::Source(const Block& block, Formulas& formulas, const physics::FlowSettin
     field_ = block.field("plenum::cartesian::source");
   }
   if (user_ == nullptr) return;
-  user_arrays_ = allocate<double>("plenum::cartesian::user", user_array_count * Formulas::capacity(block.pencil.box));
+  user_arrays_ = allocate<double>("plenum::cartesian::user", user_array_count * Formulas::capacity(block.padded));
 }
 
 void Source::update(const State& state, double time) {
@@ -55,7 +55,7 @@ void Source::update(const State& state, double time) {
 }
 
 void Source::add_user_source(const State& state, double time, const double* temperature) {
-  const Index capacity = Formulas::capacity(block_.pencil.box);
+  const Index capacity = Formulas::capacity(block_.padded);
   for (const Range& batch : formulas_.batches()) {
     double* unused = user_arrays_.data();
     const auto take = [&] { return (unused += capacity) - capacity; };

@@ -4,6 +4,41 @@
 #include <plenum/core/errors.hpp>
 
 namespace plenum::cartesian {
+namespace {
+
+/// A stencil without its zero weights. Most have one or two others.
+template <int Count>
+struct AddSampled {
+  Range range;
+  const double* field;
+  Index offsets[Count];
+  double weights[Count];
+  bool squares;
+  Factor factor;
+  double* packed;
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION double sum(const Cell& cell, bool squared) const {
+    double total = 0;
+    for (int k = 0; k < Count; ++k) {
+      const double value = field[cell.at + offsets[k]];
+      total += weights[k] * (squared ? value * value : value);
+    }
+    return total;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Layout& /*layout*/, const Row& row) const {
+    const Cell first = row.cell(0);
+    double* to = packed + range.packed(first);
+    if (factor.table != nullptr && factor.axis == 0) {
+      return row.each([&](const Cell& cell) { to[cell.index[0]] += factor.table[cell.index[0]] * sum(cell, squares); });
+    }
+    const double scale = factor.table == nullptr ? 1 : factor.table[factor.axis == 1 ? first.index[1] : first.index[2]];
+    if (squares) return row.each([&](const Cell& cell) { to[cell.index[0]] += scale * sum(cell, true); });
+    row.each([&](const Cell& cell) { to[cell.index[0]] += scale * sum(cell, false); });
+  }
+};
+
+}  // namespace
 
 std::optional<Cut> Cut::at(const Block& block, int axis, double coordinate) {
   const std::vector<double>& faces = block.grid.faces[axis];
@@ -11,7 +46,9 @@ std::optional<Cut> Cut::at(const Block& block, int axis, double coordinate) {
   if (!(coordinate >= faces.front() - slack && coordinate <= faces.back() + slack)) return std::nullopt;
   const auto cell =
       static_cast<int>(std::upper_bound(faces.begin() + 1, faces.end() - 1, coordinate) - faces.begin()) - 1;
-  const double fraction = std::clamp((coordinate - faces[cell]) / (faces[cell + 1] - faces[cell]), 0.0, 1.0);
+  double fraction = std::clamp((coordinate - faces[cell]) / (faces[cell + 1] - faces[cell]), 0.0, 1.0);
+  // A profile's planes miss the centres by round-off, and would read twice as many values.
+  if (std::abs(fraction - 0.5) < 1e-11) fraction = 0.5;
   return Cut{coordinate, cell - block.pencil.box.first[axis], fraction};
 }
 
@@ -49,16 +86,28 @@ void Stencil::differentiate(int axis, int first, double scale) {
 
 void add_sampled(const Layout& layout, const Range& range, const Stencil& stencil, const double* field, double scale,
                  const Factor& factor, double* packed) {
-  if (factor.table == nullptr) {
-    return for_cells(
-        "plenum::cartesian::sample", layout, range, KOKKOS_LAMBDA(const Layout& layout, const Cell& cell) {
-          packed[range.packed(cell)] += scale * stencil(layout, field, cell.at);
-        });
+  Index offsets[8] = {};
+  double weights[8] = {};
+  int count = 0;
+  for (int corner = 0; corner < 8; ++corner) {
+    Index offset = 0;
+    double weight = scale;
+    for (int axis = 0; axis < 3; ++axis) {
+      const int end = corner >> axis & 1;
+      offset += (stencil.offset[axis] + end) * layout.stride[axis];
+      weight *= stencil.weight[axis][end];
+    }
+    if (weight == 0) continue;
+    offsets[count] = offset;
+    weights[count++] = weight;
   }
-  for_cells(
-      "plenum::cartesian::sample_slope", layout, range, KOKKOS_LAMBDA(const Layout& layout, const Cell& cell) {
-        packed[range.packed(cell)] += scale * factor.table[cell.index[factor.axis]] * stencil(layout, field, cell.at);
-      });
+  const auto run = [&](auto terms) {
+    AddSampled<decltype(terms)::value> kernel{range, field, {}, {}, stencil.squares, factor, packed};
+    std::copy_n(offsets, terms(), kernel.offsets);
+    std::copy_n(weights, terms(), kernel.weights);
+    for_rows("plenum::cartesian::sample", layout, range, kernel);
+  };
+  count <= 2 ? run(std::integral_constant<int, 2>()) : run(std::integral_constant<int, 8>());
 }
 
 void multiply_packed(const Layout& layout, const Range& range, const Factor& factor, double* packed) {

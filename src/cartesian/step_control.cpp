@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <plenum/cartesian/step_control.hpp>
+#include <plenum/physics/first_step.hpp>
 
 namespace plenum::cartesian {
 namespace {
@@ -49,11 +50,7 @@ double StepControl::step_for_cfl(double cfl) const {
 }
 
 double StepControl::step_from_rest(double cfl, double step) const {
-  for (int attempt = 0; attempt < 100; ++attempt) {
-    const double excess = foreseen_cfl(step) / cfl;
-    if (!(excess > 1.02)) break;
-    step /= std::min(excess, std::clamp(std::sqrt(excess), 2.0, 10.0));
-  }
+  step = physics::step_from_rest(cfl, step, [this](double trial) { return foreseen_cfl(trial); });
   stepper_.prepare(stepper_.state.time);
   return step;
 }

@@ -80,10 +80,12 @@ void Stepper::make_admissible() {
   refresh();
 }
 
-void Stepper::set_up_implicit_steps() {
-  const poisson::Plan& plan = pressure_solver.plan();
-  for (int a = 0; a < block.grid.dimension; ++a) implicit_[a].set_up(block, boundaries.velocity[a], plan);
-  for (Scalar& scalar : scalars) scalar.set_up_implicit_steps(boundaries, plan);
+void Stepper::allow_implicit_steps(bool of_any_length) {
+  const std::array<int, 2>& ranks = pressure_solver.plan().ranks;
+  for (int a = 0; a < block.grid.dimension; ++a) implicit_.emplace_back(block, boundaries.velocity[a], ranks);
+  for (const FieldRules& rules : boundaries.scalars) implicit_.emplace_back(block, rules, ranks);
+  if (!of_any_length) return;
+  for (ImplicitDiffusion& diffusion : implicit_) diffusion.set_up_direct_solves();
 }
 
 void Stepper::advance(double step, bool implicit) {
@@ -94,9 +96,9 @@ void Stepper::advance(double step, bool implicit) {
       prepare_sources(stage.start_time);
       boundaries.update(stage.end_time, (stage.start_time + stage.end_time) / 2);
     }
-    for (Scalar& scalar : scalars) {
+    for (std::size_t s = 0; s < scalars.size(); ++s) {
       const Timers::Phase phase(timers_, "scalars");
-      scalar.predict(stage, state, boundaries, pressure_solver.plan());
+      scalars[s].predict(stage, state, implicit ? &implicit_.at(block.grid.dimension + s) : nullptr);
     }
     predict_velocity(stage);
     project(stage, timers_);
@@ -151,8 +153,7 @@ void Stepper::predict_velocity(const Stage& stage) {
   }
   predict(block, prediction(stage));
   for (int a = 0; a < block.grid.dimension && stage.implicit; ++a) {
-    implicit_[a].solve(block, boundaries.velocity[a], pressure_solver.plan(), stage.span * viscosity() / 2,
-                       next.part[a].data());
+    implicit_.at(a).solve(stage.span * viscosity() / 2, state.velocity.part[a].data(), next.part[a].data());
   }
   predict_outflows(stage.span);
   fill_faces();

@@ -22,8 +22,8 @@ class Stepper {
   void prepare(double time);
   /// Gives the velocity its boundary values and the held flow, and makes it free of divergence.
   void make_admissible();
-  /// Allocates what implicit steps need, which the first of them would do otherwise.
-  void set_up_implicit_steps();
+  /// Once, before any implicit step. Unless `of_any_length`, the first that is very long allocates what it needs.
+  void allow_implicit_steps(bool of_any_length);
   void advance(double step, bool implicit);
 
   [[nodiscard]] double viscosity() const { return settings.viscosity.constant() / settings.density; }
@@ -48,7 +48,7 @@ class Stepper {
   std::vector<Source> force;
   std::vector<Scalar> scalars;
   State state;
-  /// Between steps these are free for any use that leaves them finite.
+  /// Between steps these are free for any use that leaves them finite, but for the third component in 2-D.
   VectorField next;
   Field potential;
 
@@ -63,7 +63,8 @@ class Stepper {
   [[nodiscard]] Divergence divergence() const;
 
   VectorField history_;
-  std::array<ImplicitDiffusion, 3> implicit_;
+  /// For the velocity's components, and then the scalars.
+  std::vector<ImplicitDiffusion> implicit_;
   Timers& timers_;
 };
 

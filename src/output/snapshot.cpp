@@ -212,25 +212,31 @@ std::vector<Box> slices_of(const Box& box, int count) {
   return slices;
 }
 
-/// A vector always gets three components, which is what viewers expect. `in_slices` keeps only half a component's
-/// worth at a time, which matters beside a solver that holds few values per cell.
+/// Slices of a megabyte stay in cache, but each is a collective write. The count is the same on all ranks.
+int slice_count(const Communicator& comm, const Box& box) {
+  constexpr GlobalIndex most_slices = 64;
+  constexpr GlobalIndex values_each = 1 << 17;
+  const GlobalIndex share = static_cast<GlobalIndex>(Box{{}, {}, box.shape}.size()) / comm.size();
+  return static_cast<int>(std::min(most_slices, share / values_each + 1));
+}
+
+/// A vector always gets three components, which is what viewers expect.
 template <class Word>
-void write_field(Hdf5File& file, const std::string& name, const Box& box, const physics::NamedField& field,
-                 bool in_slices) {
+void write_field(const Communicator& comm, Hdf5File& file, const std::string& name, const Box& box,
+                 const WrittenField& field) {
   const std::size_t width = field.components > 1 ? 3 : 1;
-  const std::vector<Box> slices = slices_of(box, in_slices ? 2 * static_cast<int>(width) : 1);
+  const std::vector<Box> slices = slices_of(box, field.planes ? slice_count(comm, box) : 1);
   std::vector<Word> words;
   words.reserve(slices.back().size());
-  std::size_t done = 0;
   file.write_pieces<Word>(name, slices, [&](const Box& slice) {
-    const std::size_t count = slice.size() / width;
-    words.assign(slice.size(), 0);
+    words.resize(slice.size());
     for (int component = 0; component < field.components; ++component) {
-      const std::vector<double> values = field.values(component);
-      if (values.size() * width != box.size()) throw std::logic_error(field.name + " does not fit its grid");
-      for (std::size_t i = 0; i < count; ++i) words[i * width + component] = static_cast<Word>(values[done + i]);
+      const auto first = static_cast<int>(slice.start[0] - box.start[0]);
+      const std::vector<double> values =
+          field.planes ? field.planes(component, first, static_cast<int>(slice.count[0])) : field.values(component);
+      if (values.size() * width != words.size()) throw std::logic_error(field.name + " does not fit its grid");
+      for (std::size_t i = 0; i < values.size(); ++i) words[i * width + component] = static_cast<Word>(values[i]);
     }
-    done += count;
     return words.data();
   });
 }
@@ -247,11 +253,10 @@ std::string write_fields(const Communicator& comm, const fs::path& stem, const L
   grid_file.empty() ? layout.write(file) : file.link("grid", grid_file);
   std::string text = layout.describe(grid_file.empty() ? file_name : grid_file);
   const bool is_single = precision == Precision::float32;
-  for (const physics::NamedField& field : fields) {
+  for (const WrittenField& field : fields) {
     const std::string name = "fields/" + field.name;
     const Box box = field.components > 1 ? widened(layout.values(), 3) : layout.values();
-    is_single ? write_field<float>(file, name, box, field, Layout::on_cells)
-              : write_field<double>(file, name, box, field, Layout::on_cells);
+    is_single ? write_field<float>(comm, file, name, box, field) : write_field<double>(comm, file, name, box, field);
     text += xdmf::field(field.name, field.components > 1, Layout::on_cells,
                         {fmt::format("{}:/{}", file_name, name), box.shape, false, is_single ? 4 : 8});
   }

@@ -12,7 +12,20 @@ struct Moment {
   double time = 0;
 };
 
-using Fields = std::vector<physics::NamedField>;
+/// A field to be written. One on a rectilinear grid may also give a few planes at a time, which saves memory.
+struct WrittenField : physics::NamedField {
+  /// Counted across z, from this rank's first.
+  using Planes = std::function<std::vector<double>(int component, int first, int count)>;
+
+  WrittenField(physics::NamedField field, Planes planes = {})  // NOLINT(google-explicit-constructor): any field will do
+      : NamedField(std::move(field)), planes(std::move(planes)) {}
+  WrittenField(std::string name, int components, decltype(values) whole)
+      : NamedField{std::move(name), components, std::move(whole)} {}
+
+  Planes planes;
+};
+
+using Fields = std::vector<WrittenField>;
 
 /// Writes or replaces STEM.h5, which holds the grid too, and STEM.xdmf.
 void write_snapshot(const Communicator& comm, const std::filesystem::path& stem, const physics::Grid& grid,

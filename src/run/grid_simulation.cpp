@@ -32,9 +32,10 @@ class GridSimulation final : public Simulation {
   [[nodiscard]] const std::vector<std::string>& boundary_names() const override { return names_; }
 
   [[nodiscard]] std::int64_t predicted_bytes() const override {
-    // Output holds one component, and a part of it again.
+    // A checkpoint holds one component at a time, and a vector that is not written in planes takes four.
+    const int arrays = grid_.dimension == 2 ? 4 : 2;
     return cartesian::Solver::predicted_bytes(comm_, grid_, settings_, options_) +
-           2 * std::int64_t{sizeof(double)} * (grid_.cells() / comm_.size());
+           arrays * std::int64_t{sizeof(double)} * (grid_.cells() / comm_.size());
   }
 
   physics::Flow& start(Timers& timers, const physics::ArchiveReader* checkpoint) override {
@@ -42,6 +43,11 @@ class GridSimulation final : public Simulation {
   }
 
   [[nodiscard]] physics::Grid grid() const override { return solver_->grid(); }
+  [[nodiscard]] PlaneReader plane_reader() const override {
+    return [this](physics::FlowField field, int first, int count) {
+      return solver_->values_in_planes(field, first, count);
+    };
+  }
   [[nodiscard]] std::string poisson_plan() const override { return to_string(solver_->plan()); }
 
  private:

@@ -109,8 +109,8 @@ bool Observations::takes_fields() const { return study_.output.fields && output:
 
 void Observations::write_fields(const std::string& name, const physics::Grid& grid,
                                 const std::vector<physics::NamedField>& fields) {
-  output::write_snapshot(comm_, folder_.path() / name, grid, fields, {flow_.steps(), flow_.time()},
-                         precision_of(study_.output));
+  output::write_snapshot(comm_, folder_.path() / name, grid, {fields.begin(), fields.end()},
+                         {flow_.steps(), flow_.time()}, precision_of(study_.output));
 }
 
 }  // namespace plenum::run

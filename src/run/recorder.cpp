@@ -12,14 +12,19 @@ output::FieldFormat format_of(const cases::OutputSettings& settings) {
 }
 
 output::Fields fields_of(const Simulation& simulation, const physics::Flow& flow) {
-  const auto starting_at = [&flow](FlowField first) {
-    return [&flow, first](int c) { return flow.values(static_cast<FlowField>(static_cast<int>(first) + c)); };
+  const auto named = [&](const std::string& name, int components, FlowField first) {
+    const auto part = [first](int c) { return static_cast<FlowField>(static_cast<int>(first) + c); };
+    output::WrittenField field(name, components, [&flow, part](int c) { return flow.values(part(c)); });
+    if (const Simulation::PlaneReader read = simulation.plane_reader()) {
+      field.planes = [read, part](int c, int plane, int count) { return read(part(c), plane, count); };
+    }
+    return field;
   };
-  output::Fields fields{{"velocity", simulation.extent().dimension, starting_at(FlowField::velocity_x)},
-                        {"pressure", 1, starting_at(FlowField::pressure)}};
+  output::Fields fields{named("velocity", simulation.extent().dimension, FlowField::velocity_x),
+                        named("pressure", 1, FlowField::pressure)};
   int number = 0;
   for (const physics::ScalarSettings& scalar : simulation.settings().scalars) {
-    fields.push_back({scalar.name, 1, starting_at(physics::scalar_field(number++))});
+    fields.push_back(named(scalar.name, 1, physics::scalar_field(number++)));
   }
   return fields;
 }

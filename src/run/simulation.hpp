@@ -39,7 +39,10 @@ class Simulation {
   virtual physics::Flow& start(Timers& timers, const physics::ArchiveReader* checkpoint) = 0;
   /// Where Flow::values() lie. Call it after start().
   [[nodiscard]] virtual physics::Grid grid() const = 0;
-  /// The choices of the pressure solver, as solver.poisson pins them. The same holds.
+  /// Gives Flow::values() in some of this rank's planes across z. Empty unless the grid is rectilinear.
+  using PlaneReader = std::function<std::vector<double>(physics::FlowField field, int first, int count)>;
+  [[nodiscard]] virtual PlaneReader plane_reader() const { return {}; }
+  /// The choices of the pressure solver, as solver.poisson pins them. Call it after start().
   [[nodiscard]] virtual std::string poisson_plan() const = 0;
 };
 

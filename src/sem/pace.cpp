@@ -1,3 +1,4 @@
+#include <plenum/physics/first_step.hpp>
 #include <plenum/sem/measures.hpp>
 #include <plenum/sem/pace.hpp>
 
@@ -42,12 +43,7 @@ double step_for_cfl(const Space& space, FlowStepper& stepper, const FlowState& s
   double step = std::min(longest_step(space, stepper, state, cfl),
                          2 * cfl / (rate + std::sqrt(rate * rate + 4 * cfl * state.cfl_growth)));
   if (state.steps > 0 && rate > 0) return step;
-  for (int attempt = 0; attempt < 100; ++attempt) {
-    const double excess = foreseen_cfl(space, stepper, state, step) / cfl;
-    if (!(excess > 1.02)) break;
-    step /= std::min(excess, std::max(2.0, std::min(10.0, std::sqrt(excess))));
-  }
-  return step;
+  return physics::step_from_rest(cfl, step, [&](double trial) { return foreseen_cfl(space, stepper, state, trial); });
 }
 
 double unsteadiness(const Space& space, const FlowSettings& settings, const FlowStepper& stepper, FlowState& state) {

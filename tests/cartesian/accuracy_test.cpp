@@ -90,6 +90,20 @@ void expect_time_order(Diffusion diffusion, double expected) {
 TEST(CartesianTime, ExplicitStepsAreOfThirdOrder) { expect_time_order(Diffusion::explicitly, 3); }
 TEST(CartesianTime, ImplicitStepsAreOfSecondOrder) { expect_time_order(Diffusion::implicitly, 2); }
 
+TEST(CartesianTime, ImplicitStepsKeepTheirOrderBesideChangingBoundaries) {
+  Problem problem({1, 1, 1}, {8, 7, 6}, {}, 1);
+  problem.options.diffusion = Diffusion::implicitly;
+  problem.flow.viscosity = 0.1;
+  problem["ymax"].velocity[0] = Expression("t^2*sin(pi*x)");
+  problem.add_temperature(0.3);
+  for (const char* side : {"xmin", "ymax", "zmin"}) problem.heat(side).value = Expression("t^2*cos(x + 2*y + 3*z)");
+  problem.heat("zmax").flux = Expression("t^2*x");
+  for (const FlowField field : {FlowField::velocity_x, temperature}) {
+    const auto after = [&](int steps) { return Simulation(problem).advance(steps, 0.4 / steps).values(field); };
+    EXPECT_GT(order(distance(after(16), after(32)), distance(after(32), after(64))), 1.85);
+  }
+}
+
 TEST(CartesianOrder, AHeatedChannelHasItsFrictionAndNusseltNumber) {
   Problem problem({1, 2}, {2, 48}, {true, false}, 1.5);
   problem.flow.density = 2;

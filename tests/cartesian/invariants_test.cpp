@@ -102,6 +102,76 @@ TEST(CartesianInvariants, AnyFlowIsFreeOfDivergenceAndTheSameOnOneRank) {
   }
 }
 
+// Tall enough for its formulas to take several batches of rows.
+TEST(CartesianInvariants, ATwoDimensionalFlowIsOneThatDoesNotVaryAlongZ) {
+  for (const Diffusion diffusion : {Diffusion::explicitly, Diffusion::implicitly}) {
+    const auto run = [&](std::vector<double> upper, std::vector<int> cells) {
+      Problem problem(std::move(upper), std::move(cells), {false, false, true}, 1);
+      problem.options.diffusion = diffusion;
+      problem.flow.viscosity = 0.01;
+      problem.flow.force = vector("sin(x*y - t)", "T*x");
+      problem["xmin"] = {BoundaryType::inflow, vector("y*(1 - y)*(1 + t)", "0.1*y"), {}};
+      problem["xmax"].type = BoundaryType::outflow;
+      problem.add_temperature(0.02, "x*y").fluid.source = Expression("cos(3*x + t)*y");
+      problem.heat("ymin").value = Expression("x*t");
+      Simulation simulation(problem);
+      const Solver& solver = simulation.advance(2, 1e-4);
+      const physics::FlowMeasures measures = solver.measures();
+      EXPECT_LT(measures.max_divergence, 1e-12);
+      return std::array{measures.kinetic_energy,
+                        measures.enstrophy,
+                        measures.mean_velocity[1],
+                        solver.error(FlowField::velocity_y, Expression("y")).rms,
+                        solver.error(FlowField::pressure, Expression("x")).rms,
+                        solver.error(temperature, Expression("y")).rms};
+    };
+    const auto flat = run({2, 1}, {141, 130});
+    const auto deep = run({2, 1, 1}, {141, 130, 2});
+    for (std::size_t k = 0; k < flat.size(); ++k) EXPECT_NEAR(flat[k], deep[k], 1e-10 * (1 + std::abs(deep[k]))) << k;
+  }
+}
+
+// On equal cells a product of sines keeps its shape. Each axis then adds a number to the Laplacian, and each stage
+// multiplies the wave by a known factor. Narrow cells make an axis felt across all ranks, and several times round.
+TEST(CartesianInvariants, AWaveDecaysAsItsImplicitStagesSay) {
+  struct Trial {
+    std::vector<double> lengths;
+    double step;
+    bool factored;
+  };
+  const std::vector<int> cells{19, 12, 10};
+  for (const auto& [lengths, step, factored] : {Trial{{1, 1, 1}, 0.004, true},
+                                                {{0.1, 2, 2}, 0.004, true},
+                                                {{2, 0.02, 2}, 0.004, true},
+                                                {{2, 2, 0.05}, 0.004, true},
+                                                {{1, 1, 1}, 0.3, false}}) {
+    for (const std::array<int, 2> ranks : {std::array{1, 0}, std::array{0, 1}}) {
+      Problem problem(lengths, cells, {true, false, true});
+      problem.options.diffusion = Diffusion::implicitly;
+      problem.options.poisson.ranks = ranks;
+      const std::array waves{4 * pi / lengths[0], pi / lengths[1], 2 * pi / lengths[2]};
+      const std::string shape = fmt::format("sin({}*x + 1)*sin({}*y)*cos({}*z + 2)", waves[0], waves[1], waves[2]);
+      problem.add_temperature(1, shape);
+      problem.heat("ymin").value = problem.heat("ymax").value = 0;
+      double amplitude = 1;
+      for (const double part : {8.0 / 15, 2.0 / 15, 1.0 / 3}) {
+        double sum = 0;
+        double product = 1;
+        for (int axis = 0; axis < 3; ++axis) {
+          const double width = lengths[axis] / cells[axis];
+          const double number = part * step / 2 * std::pow(2 * std::sin(waves[axis] * width / 2) / width, 2);
+          sum += number;
+          product *= 1 + number;
+        }
+        amplitude *= 1 - 2 * sum / (factored ? product : 1 + sum);
+      }
+      const Expression exact(fmt::format("{}*{}", amplitude, shape));
+      EXPECT_LT(Simulation(problem).advance(1, step).error(temperature, exact).max, 1e-12)
+          << fmt::format("{} with step {}", fmt::join(lengths, " x "), step);
+    }
+  }
+}
+
 // Large enough for threads, and for the strips in which the divergence follows the prediction.
 TEST(CartesianInvariants, StripsAndThreadsLeaveNoSeams) {
   Problem problem({8, 1, 1}, {130, 70, 5}, {true, false, false}, 1);
@@ -167,6 +237,15 @@ TEST(CartesianSteps, AViscousFlowTurnsImplicitAndBecomesSteady) {
   EXPECT_LT(*run.report.unsteadiness, 1e-6);
   EXPECT_GT(run.report.velocity_iterations, 0);
   EXPECT_LT(run.solver.steps(), 1000);
+}
+
+TEST(CartesianFailures, AForceThatStopsBeingFiniteIsPlaced) {
+  Problem problem({1, 1, 1}, {4, 8, 8}, {true, true, true});
+  problem.flow.viscosity = 1e-3;
+  problem.flow.force[0] = Expression("if(t > 0, sqrt(2.6 - x - y - z), 0)");
+  EXPECT_THAT([&] { Simulation(problem).advance(1, 0.01); },
+              testing::ThrowsMessage<ComputationError>(
+                  testing::HasSubstr("the force is not a finite number at x = 1, y = 0.")));
 }
 
 TEST(CartesianFailures, StepsThatAreTooLongSaySo) {

@@ -1,5 +1,5 @@
 #include <algorithm>
-#include <plenum/core/table_loops.hpp>
+#include <plenum/core/loops.hpp>
 #include <plenum/expression/machine.hpp>
 #include <plenum/monitor/device.hpp>
 
@@ -13,21 +13,48 @@ std::shared_ptr<T> shared(const Array<T>& array) {
   return {std::make_shared<Array<T>>(array), array.data()};
 }
 
-/// Missing factors read the weights again and are dropped, so that the loop has no branch.
-struct Integrands {
+/// A CPU thread takes a chunk of points through all the products while it is in cache.
+struct Integrals {
   static constexpr int most = 32;
+  static constexpr int chunk = on_gpu ? 1 : 2048;
+  /// Separate sums, enough to keep the adders busy.
+  static constexpr int ways = on_gpu ? 1 : 32;
 
+  using value_type = double[];
+  unsigned value_count;
+  Index points;
   const double* weights;
   const double* factors[most][3];
   int counts[most];
 
-  KOKKOS_FUNCTION double operator()(At at) const {
-    const int count = counts[at.pass];
-    const double x = factors[at.pass][0][at.i];
-    const double y = factors[at.pass][1][at.i];
-    const double z = factors[at.pass][2][at.i];
-    const double product = weights[at.i] * (count > 0 ? x : 1) * (count > 1 ? y : 1) * (count > 2 ? z : 1);
-    return ((weights[at.i] > 0) | (count == 0)) ? product : 0;
+  template <int Count>
+  [[nodiscard]] KOKKOS_FUNCTION double sum(const double* const* arrays, Index first, Index end) const {
+    const auto term = [&](Index i) {
+      double product = weights[i];
+      for (int j = 0; j < Count; ++j) product *= arrays[j][i];
+      return Count == 0 ? product : expression::elementary::choose(weights[i] > 0, product, 0);
+    };
+    double sums[ways] = {};
+    for (; first + ways <= end; first += ways) {
+      PLENUM_SIMD()
+      for (int k = 0; k < ways; ++k) sums[k] += term(first + k);
+    }
+    for (int k = 0; first + k < end; ++k) sums[k] += term(first + k);
+    for (int half = ways / 2; half > 0; half /= 2) {
+      for (int k = 0; k < half; ++k) sums[k] += sums[half + k];
+    }
+    return sums[0];
+  }
+
+  KOKKOS_FUNCTION void operator()(Index number, double* sums) const {
+    const Index first = number * chunk;
+    const Index end = first + chunk < points ? first + chunk : points;
+    for (unsigned k = 0; k < value_count; ++k) {
+      sums[k] += counts[k] == 0   ? sum<0>(factors[k], first, end)
+                 : counts[k] == 1 ? sum<1>(factors[k], first, end)
+                 : counts[k] == 2 ? sum<2>(factors[k], first, end)
+                                  : sum<3>(factors[k], first, end);
+    }
   }
 };
 
@@ -68,18 +95,18 @@ double weighted_sum(std::int64_t count, const double* weights, const Factors& fa
 }
 
 void add_weighted_sums(std::int64_t count, const double* weights, const std::vector<Factors>& products, double* sums) {
-  for (std::size_t first = 0; first < products.size(); first += Integrands::most) {
-    const auto passes = static_cast<int>(std::min<std::size_t>(Integrands::most, products.size() - first));
-    Integrands integrands{weights, {}, {}};
+  const Kokkos::RangePolicy<Execution, Kokkos::IndexType<Index>> chunks(
+      0, (count + Integrals::chunk - 1) / Integrals::chunk);
+  for (std::size_t first = 0; first < products.size(); first += Integrals::most) {
+    const auto passes = static_cast<int>(std::min<std::size_t>(Integrals::most, products.size() - first));
+    Integrals integrals{static_cast<unsigned>(passes), count, weights, {}, {}};
     for (int k = 0; k < passes; ++k) {
-      for (int j = 0; j < 3; ++j) {
-        const double* factor = products[first + k][j];
-        integrands.factors[k][j] = factor != nullptr ? factor : weights;
-        integrands.counts[k] += factor != nullptr ? 1 : 0;
+      for (const double* factor : products[first + k]) {
+        if (factor != nullptr) integrals.factors[k][integrals.counts[k]++] = factor;
       }
     }
-    double parts[Integrands::most];
-    sum_each_with_table("plenum::monitor::integrals", count, passes, integrands, parts);
+    double parts[Integrals::most];
+    Kokkos::parallel_reduce("plenum::monitor::integrals", chunks, integrals, HostSpan<double>(parts, passes));
     for (int k = 0; k < passes; ++k) sums[first + k] += parts[k];
   }
 }
