@@ -12,11 +12,18 @@ inline constexpr int bicgstab_work_vectors = 5;
 /// In place of a preconditioner, this saves the copies that an identity would make.
 struct Unpreconditioned {};
 
+/// The solution may be summed in a wider type than the iteration runs in.
+template <class Sum>
+struct ScaledSolution {
+  /// Gains `scale` times the solution.
+  Sum* values;
+  Sum scale = 1;
+};
+
 namespace detail {
 
 template <class T>
 struct BicgstabVectors {
-  T* x;
   T* r;
   T* shadow;
   T* p;
@@ -64,12 +71,15 @@ std::array<double, 4> bicgstab_products(const Space& space, BicgstabVectors<T> v
 }
 
 /// x += owed p + omega step, r -= omega Ar and p = r + beta (p - omega Ap). `step` may be r.
-template <class T>
-void bicgstab_full_step(Shape shape, BicgstabVectors<T> v, const T* step, T owed, T omega, T beta) {
+template <class T, class Sum>
+void bicgstab_full_step(Shape shape, BicgstabVectors<T> v, ScaledSolution<Sum> x, const T* step, T owed, T omega,
+                        T beta) {
+  const Sum along_p = x.scale * owed;
+  const Sum along_step = x.scale * omega;
   for_each(
       "plenum::krylov::bicgstab::full_step", shape, KOKKOS_LAMBDA(At at) {
         const T p = v.p[at.i];
-        v.x[at.i] += owed * p + omega * step[at.i];
+        x.values[at.i] += along_p * p + along_step * step[at.i];
         const T r = v.r[at.i] -= omega * v.Ar[at.i];
         v.p[at.i] = r + beta * (p - omega * v.Ap[at.i]);
       });
@@ -93,9 +103,9 @@ inline double stabilising_step(double ArAr, double Ar_r, double rr) {
 }
 
 /// Iterates until `result` says to stop, and returns false, or until the recurrence breaks down.
-template <class Space, class T, class Operator, class Preconditioner>
-bool bicgstab_cycle(const Space& space, const Operator& A, const Preconditioner& M, BicgstabVectors<T> v, T* z,
-                    const Stopping& stop, Result& result) {
+template <class Space, class T, class Sum, class Operator, class Preconditioner>
+bool bicgstab_cycle(const Space& space, const Operator& A, const Preconditioner& M, BicgstabVectors<T> v,
+                    ScaledSolution<Sum> x, T* z, const Stopping& stop, Result& result) {
   constexpr double epsilon = std::numeric_limits<T>::epsilon();
   double rho = bicgstab_start(space, v);
   const double shadow_norm = std::sqrt(rho);
@@ -110,7 +120,7 @@ bool bicgstab_cycle(const Space& space, const Operator& A, const Preconditioner&
     const bool more = result.continues(std::sqrt(rr), {stop.target, result.iterations + 1});
     // Without a preconditioner the step is p, and can wait for the pass that reads p anyway.
     const T owed = more && step == v.p ? alpha : 0;
-    if (owed == 0) add(space.shape, alpha, step, v.x);
+    if (owed == 0) add(space.shape, x.scale * alpha, step, x.values);
     if (!more) return false;
 
     step = preconditioned(M, v.r, z);
@@ -119,7 +129,7 @@ bool bicgstab_cycle(const Space& space, const Operator& A, const Preconditioner&
     const double omega = ArAr > 0 ? static_cast<T>(stabilising_step(ArAr, Ar_r, rr)) : 0;
     const double next_rho = shadow_r - omega * shadow_Ar;
     const double beta = omega == 0 ? 0 : next_rho / rho * alpha / omega;
-    bicgstab_full_step(space.shape, v, step, owed, static_cast<T>(omega), static_cast<T>(beta));
+    bicgstab_full_step(space.shape, v, x, step, owed, static_cast<T>(omega), static_cast<T>(beta));
     // The norm follows from the products, unless they cancel.
     const double left = rr - omega * (2 * Ar_r - omega * ArAr);
     if (!result.continues(left > 1e4 * epsilon * rr ? std::sqrt(left) : space.norm(v.r), stop)) return false;
@@ -133,17 +143,23 @@ bool bicgstab_cycle(const Space& space, const Operator& A, const Preconditioner&
 /// Adds the solution of A e = r to x, leaving the residual in r. After a breakdown it starts again from the present
 /// residual, and gives up only if that breaks down at once.
 /// Each iteration makes three reductions and moves 20 values per unknown besides A and M, or 16 with Unpreconditioned.
-template <class Space, class T, class Operator, class Preconditioner>
-Result bicgstab(const Space& space, const Operator& A, const Preconditioner& M, T* r, T* x, T* work,
-                const Stopping& stop) {
-  const Index size = space.size();
-  const detail::BicgstabVectors<T> vectors{x, r, work, work + size, work + 2 * size, work + 3 * size};
+/// The work vectors are `size` apart.
+template <class Space, class T, class Sum, class Operator, class Preconditioner>
+Result bicgstab(const Space& space, const Operator& A, const Preconditioner& M, T* r, ScaledSolution<Sum> x, T* work,
+                Index size, const Stopping& stop) {
+  const detail::BicgstabVectors<T> vectors{r, work, work + size, work + 2 * size, work + 3 * size};
   Result result;
-  for (int before = 0; detail::bicgstab_cycle(space, A, M, vectors, work + 4 * size, stop, result);
+  for (int before = 0; detail::bicgstab_cycle(space, A, M, vectors, x, work + 4 * size, stop, result);
        before = result.iterations) {
     if (result.iterations == before) return {Outcome::breakdown, before, result.first_residual, result.residual};
   }
   return result;
+}
+
+template <class Space, class T, class Operator, class Preconditioner>
+Result bicgstab(const Space& space, const Operator& A, const Preconditioner& M, T* r, T* x, T* work,
+                const Stopping& stop) {
+  return bicgstab(space, A, M, r, ScaledSolution<T>{x}, work, space.size(), stop);
 }
 
 }  // namespace plenum::krylov

@@ -18,6 +18,11 @@ struct CgVectors {
   double curvature = 0;
 };
 
+/// After very few iterations the last direction is most of the solution, and a corrected residual lies along it.
+inline bool is_worth_resuming(const Result& result) {
+  return result.outcome == Outcome::converged && result.iterations > 2;
+}
+
 namespace detail {
 
 /// x += alpha p and r -= alpha Ap, and returns r . r.
@@ -52,7 +57,8 @@ Result flexible_cg(const VectorSpace<T, Weights>& space, const Operator& A, cons
     Ap = A(vectors.p);
     curvature = space.dot(vectors.p, Ap);
     const double alpha = products[0] / curvature;
-    if (!(alpha > 0)) return {Outcome::breakdown, result.iterations, result.first_residual, norm};
+    if (!(alpha > 0 && std::isfinite(alpha)))
+      return {Outcome::breakdown, result.iterations, result.first_residual, norm};
     norm = std::sqrt(detail::advance(space, alpha, Ap, vectors));
   }
   return result;

@@ -7,9 +7,9 @@ plenum_add_module(sparse
     detail/assembly_ldu.cpp
     detail/assembly_ranks.cpp
     detail/assembly_sorted.cpp
-    detail/bicgstab_fast.cpp
     detail/csr.cpp
     detail/dense_inverse.cpp
+    detail/dilu_fast.cpp
     detail/direct.cpp
     detail/direct_band.cpp
     detail/engine.cpp

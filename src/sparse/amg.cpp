@@ -1,5 +1,6 @@
 #include <cmath>
 #include <plenum/core/rank_groups.hpp>
+#include <plenum/krylov/bicgstab.hpp>
 #include <plenum/krylov/flexible_cg.hpp>
 #include <plenum/sparse/amg.hpp>
 #include <plenum/sparse/detail/dense_inverse.hpp>
@@ -146,6 +147,14 @@ void load(int rows, double scale, const double* row_scales, const double* r, flo
       KOKKOS_LAMBDA(At at) { b[at.i] = static_cast<float>(scale * row_scales[at.i] * r[at.i]); });
 }
 
+/// For a residual that is scaled from `size` to 1. The float matrix differs from the true one by a part in ten million
+/// of each flux, which can be a few hundred times the right-hand side.
+krylov::Stopping within_float(const krylov::Stopping& stop, double size) {
+  constexpr double reach = 3e-5;
+  const double wanted = stop.target / size;
+  return {wanted >= reach ? wanted : std::max(reach, 0.3 * std::sqrt(wanted)), stop.max_iterations};
+}
+
 }  // namespace
 
 /// It leads to the next by `plain` or by `transfer`, unless it is the last.
@@ -156,18 +165,10 @@ struct Amg::Level {
     inverse.emplace(HostSlices({CsrRows(dense_inverse(matrix)), matrix.rows, matrix.rows}));
   }
 
-  /// Returns the next level's matrix, which has no rows if none needs a correction.
-  Operator coarsen_plainly(const FloatRows& matrix, const Ghosts& ghosts, bool refreshable) {
-    Operator coarse = plain.emplace(matrix, ghosts).product(matrix);
-    if (refreshable) plain_product = coarse.csr;
-    return coarse;
-  }
-
   Smoother smoother;
   std::optional<PlainCoarsening> plain;
   std::optional<Transfer> transfer;
-  /// These two are kept only for refresh().
-  Csr plain_product;
+  /// Kept only for refresh().
   std::optional<GalerkinProduct> product;
   /// On the last level, if that is small and on one rank.
   std::optional<SlicedMatrix> inverse;
@@ -188,7 +189,7 @@ Amg::Amg(const Matrix& matrix, const Options& options) : options_(options) {
   if (options.max_levels == 1 || (options.plain_first_level && rows >= plain_rows_per_rank * comm.size())) {
     const FloatRows finest(given());
     Level& level = levels_.emplace_back(finest, current.ghosts, 0);
-    if (options.max_levels > 1) current = level.coarsen_plainly(finest, current.ghosts, options.refreshable);
+    if (options.max_levels > 1) current = level.plain.emplace(finest, current.ghosts).product(finest);
     rows = comm.sum(GlobalIndex{current.csr.rows});
     if (rows == 0) level.plain.reset();
   } else {
@@ -206,7 +207,7 @@ Amg::Amg(const Matrix& matrix, const Options& options) : options_(options) {
       prolongator = coarsen(current, rows, holders);
     }
     std::optional<GalerkinProduct> product;
-    if (prolongator) product.emplace(current.csr, *prolongator, options.refreshable);
+    if (prolongator) product.emplace(current.csr, *prolongator);
     Level& level = levels_.emplace_back(FloatRows(CsrRows(current.csr)), current.ghosts, spare);
     // Deep levels cost next to nothing, and smoothing them well keeps the iterations from growing with their number.
     level.smoothing = moves ? 0 : levels() <= 2 ? 1 : 2;
@@ -235,20 +236,18 @@ void Amg::refresh(const Matrix& matrix) {
   scale_ = coarse_scale_ = scaling.overall;
   row_scales_ = on_device(scaling.by_row);
   scales_rows_ = scaling.is_by_row;
-  for (Level& level : levels_) level.smoother.drop_values();
   const auto given = [&] { return LduRows(matrix, Ghosts(matrix), scale_, scaling.by_row.data()); };
   auto level = levels_.begin();
   Csr current;
   if (level->transfer || level->inverse) {
     current = given().whole();
   } else {
-    const FloatRows finest(given());
-    level->smoother.set_values(finest);
-    if (level->plain) level->plain->update(finest, level->plain_product);
-    current = (level++)->plain_product;
+    const FloatRows finest = level->smoother.set_values(given());
+    if (level->plain) current = level->plain->product(finest).csr;
+    ++level;
   }
   for (; level != levels_.end(); ++level) {
-    level->smoother.set_values(FloatRows(CsrRows(current)));
+    level->smoother.set_values(CsrRows(current));
     if (level->inverse) level->invert(current);
     if (!level->transfer) break;
     level->product.value().update(current);
@@ -258,9 +257,7 @@ void Amg::refresh(const Matrix& matrix) {
 
 void Amg::refresh_finest(const Matrix& matrix, double growth) {
   scale_ = coarse_scale_ / growth;
-  Smoother& finest = levels_.front().smoother;
-  finest.drop_values();
-  finest.set_values(FloatRows(LduRows(matrix, Ghosts(matrix), scale_, nullptr)));
+  levels_.front().smoother.set_values(LduRows(matrix, Ghosts(matrix), scale_, nullptr));
 }
 
 void Amg::cycle(std::size_t depth) {
@@ -279,18 +276,14 @@ void Amg::cycle(std::size_t depth) {
   smoother.smooth(steps);
 }
 
-// The float matrix differs from the true one by a part in ten million of each flux, which can be a few hundred times
-// the right-hand side.
 krylov::Result Amg::solve_by_cg(const Communicator& comm, const double* r, double size, double* x,
                                 const krylov::Stopping& stop, bool resume) {
-  constexpr double float_reach = 3e-5;
   const Profiled region("AMG with CG");
   Smoother& finest = levels_.front().smoother;
   const Shape shape{finest.rows()};
-  if (directions_.size() == 0) directions_ = allocate<float>("plenum::sparse::direction", 2 * finest.vector_size());
   assign(shape, 1 / size, r, finest.b());
-  krylov::CgVectors<float, double> vectors{finest.b(), directions_.data(), x, size * scale_};
-  float* product = directions_.data() + finest.vector_size();
+  krylov::CgVectors<float, double> vectors{finest.b(), directions(2), x, size * scale_};
+  float* product = vectors.p + finest.vector_size();
   if (resume && curvature_ != 0) {
     vectors.Ap = product;
     vectors.curvature = curvature_;
@@ -303,13 +296,39 @@ krylov::Result Amg::solve_by_cg(const Communicator& comm, const double* r, doubl
     cycle(0);
     return finest.x();
   };
-  const double wanted = stop.target / size;
-  const double target = wanted >= float_reach ? wanted : std::max(float_reach, 0.3 * std::sqrt(wanted));
   krylov::Result result =
-      krylov::flexible_cg(krylov::PlainSpace<float>{comm, shape, {}}, A, M, vectors, 1, {target, stop.max_iterations});
+      krylov::flexible_cg(krylov::PlainSpace<float>{comm, shape, {}}, A, M, vectors, 1, within_float(stop, size));
   result.residual *= size;
-  curvature_ = result.outcome == krylov::Outcome::converged ? vectors.curvature : 0;
+  curvature_ = krylov::is_worth_resuming(result) ? vectors.curvature : 0;
   return result;
+}
+
+krylov::Result Amg::solve_by_bicgstab(const Communicator& comm, const double* r, double size, double* x,
+                                      const krylov::Stopping& stop) {
+  const Profiled region("AMG with BiCGStab");
+  Smoother& finest = levels_.front().smoother;
+  const Shape shape{finest.rows()};
+  const Index stride = finest.vector_size();
+  float* residual = directions(1 + krylov::bicgstab_work_vectors);
+  assign(shape, 1 / size, r, residual);
+  const auto M = [&](const float* in, float* out) {
+    assign(shape, 1, in, finest.b());
+    cycle(0);
+    assign(shape, 1, finest.x(), out);
+  };
+  // It is only ever given what the cycle has just made.
+  const auto A = [&](const float* /*z*/, float* out) { finest.multiply(finest.x(), out); };
+  krylov::Result result = krylov::bicgstab(krylov::PlainSpace<float>{comm, shape, {}}, A, M, residual,
+                                           krylov::ScaledSolution<double>{x, size * scale_}, residual + stride, stride,
+                                           within_float(stop, size));
+  result.residual *= size;
+  return result;
+}
+
+float* Amg::directions(int count) {
+  const std::size_t size = count * levels_.front().smoother.vector_size();
+  if (directions_.size() != size) directions_ = allocate<float>("plenum::sparse::direction", size);
+  return directions_.data();
 }
 
 void Amg::apply(const double* r, double size, double* z) {

@@ -9,7 +9,7 @@ namespace plenum::sparse {
 class Amg : public detail::Approximation {
  public:
   struct Options {
-    /// Keeps what refresh() needs, which about doubles the memory.
+    /// Keeps what refresh() needs, which adds about a quarter to the memory.
     bool refreshable = false;
     /// With one level, this is a Chebyshev preconditioner.
     int max_levels = 25;
@@ -35,6 +35,9 @@ class Amg : public detail::Approximation {
   /// what the last call left, and the search goes on from its last direction.
   krylov::Result solve_by_cg(const Communicator& comm, const double* r, double size, double* x,
                              const krylov::Stopping& stop, bool resume);
+  /// The same by BiCGStab, for a matrix that need not be symmetric.
+  krylov::Result solve_by_bicgstab(const Communicator& comm, const double* r, double size, double* x,
+                                   const krylov::Stopping& stop);
   [[nodiscard]] bool scales_rows() const { return scales_rows_; }
 
   /// Smoothing steps before and after each coarse correction.
@@ -44,6 +47,8 @@ class Amg : public detail::Approximation {
  private:
   struct Level;
   void cycle(std::size_t depth);
+  /// Room for so many vectors of the finest level.
+  float* directions(int count);
 
   Options options_;
   std::vector<Level> levels_;

@@ -19,6 +19,9 @@ using krylov::Outcome;
 
 constexpr Recipe exact_recipe{Method::gmres, Preconditioner::direct};
 
+/// About as many as cost what AMG does with its set-up, which a sequence pays only once.
+constexpr int trial_iterations = 120;
+
 // The iteration met its target again and again, and the true residual did not follow.
 constexpr const char* stalled = "was stopped by round-off";
 
@@ -76,9 +79,7 @@ class Solver::Implementation {
     matrix_ = matrix;
     matrix_is_new_ = true;
     is_current_ = is_current_ && unchanged;
-    if (!unchanged)
-      properties_ =
-          examine(matrix, *product_, allocate<double>("plenum::sparse::ones", matrix.rows).data(), residual());
+    if (!unchanged) properties_ = examine(matrix, *product_, residual());
     const std::vector<Recipe> recipes = recipes_for(matrix, properties_, settings);
     if (!familiar || recipes != recipes_) chosen_ = 0;
     recipes_ = recipes;
@@ -175,7 +176,16 @@ class Solver::Implementation {
   }
 
   [[nodiscard]] bool can_iterate_in_float() const {
-    return engine_->recipe == Recipe{Method::cg, Preconditioner::amg} && !engine_->amg->scales_rows();
+    const Recipe& recipe = engine_->recipe;
+    return recipe.preconditioner == Preconditioner::amg && recipe.method != Method::gmres &&
+           !engine_->amg->scales_rows();
+  }
+
+  krylov::Result improve(const System& system, const krylov::Stopping& stop, bool in_float, bool resume) {
+    if (!in_float) return engine_->iteration->improve(system.r, system.norm, system.x, stop);
+    if (engine_->recipe.method == Method::cg)
+      return engine_->amg->solve_by_cg(matrix_->comm, system.r, system.norm, system.x, stop, resume);
+    return engine_->amg->solve_by_bicgstab(matrix_->comm, system.r, system.norm, system.x, stop);
   }
 
   void prepare() {
@@ -222,9 +232,7 @@ class Solver::Implementation {
       krylov::Stopping stop = next_stop(system, budget - taken(), taken() == 0);
       // After a setback, round-off takes up part of the target.
       if (setbacks > 0) stop.target *= 0.2;
-      const krylov::Result result = in_float ? engine_->amg->solve_by_cg(matrix_->comm, system.r, system.norm, system.x,
-                                                                         stop, taken() > 0 && setbacks == 0)
-                                             : engine_->iteration->improve(system.r, system.norm, system.x, stop);
+      const krylov::Result result = improve(system, stop, in_float, taken() > 0 && setbacks == 0);
       report_.iterations += result.iterations;
       system.find_residual();
       const bool gained =
@@ -247,12 +255,12 @@ class Solver::Implementation {
 
   /// The iterations that the present recipe gets before the next is tried.
   [[nodiscard]] int patience(const System& system) const {
-    constexpr GlobalIndex cheap_to_factorise = 5000;
     const int left = system.max_iterations - report_.iterations;
     const Recipe& recipe = recipes_[chosen_];
+    if (recipe.is_trial) return std::min(left, is_sequence_ ? trial_iterations / 2 : trial_iterations);
     if (recipe == exact_recipe) return std::min(left, 20);
     if (chosen_ + 1 == recipes_.size() && is_fresh_) return left;
-    if (matrix_->global_rows <= cheap_to_factorise && recipes_.back().preconditioner != recipe.preconditioner)
+    if (matrix_->global_rows <= detail::cheap_to_factorise && recipes_.back().preconditioner != recipe.preconditioner)
       return std::min(left, 80);
     // On a large definite system, nothing further down the list would beat AMG.
     return recipe == Recipe{Method::cg, Preconditioner::amg} && is_fresh_ ? left : std::min(left, 250);
@@ -270,6 +278,8 @@ class Solver::Implementation {
 
   void try_recipes(System& system) {
     std::string failures;
+    // A failed trial must not use up what the next recipe would have needed.
+    if (recipes_[chosen_].is_trial && system.max_iterations < 4 * trial_iterations) ++chosen_;
     while (!is_done(system)) {
       const Recipe recipe = recipes_[chosen_];
       std::string failure;
@@ -282,7 +292,7 @@ class Solver::Implementation {
       }
       const bool was_set_up = engine_.has_value();
       const bool was_stale = was_set_up && !is_fresh_;
-      const bool came_close = system.norm < 1e-5 * system.b_norm;
+      const bool came_close = !recipe.is_trial && system.norm < 1e-5 * system.b_norm;
       if (system.sums_magnitudes && failure == stalled && came_close) return;
       engine_.reset();
       failures += fmt::format("\n  {} with {} {}", name(recipe.method), name(recipe.preconditioner), failure);

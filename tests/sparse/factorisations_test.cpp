@@ -3,6 +3,7 @@
 
 #include <plenum/core/errors.hpp>
 #include <plenum/krylov/bicgstab.hpp>
+#include <plenum/sparse/detail/engine.hpp>
 #include <plenum/sparse/detail/factorisations.hpp>
 #include <plenum/sparse/detail/triangular_factors.hpp>
 
@@ -211,9 +212,9 @@ Refined refine(const System& system, double tolerance, const Improve& improve) {
 Refined solve_fast(const System& system, double tolerance) {
   const Matrix matrix = system.matrix();
   const LduOperator product(matrix);
-  const auto fast = make_fast_bicgstab(matrix, product);
+  const Engine engine(matrix, product, {Method::bicgstab, Preconditioner::dilu}, false);
   return refine(system, tolerance, [&](double* r, double size, double* x, krylov::Stopping stop) {
-    return fast->improve(r, size, x, stop);
+    return engine.iteration->improve(r, size, x, stop);
   });
 }
 

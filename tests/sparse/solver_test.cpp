@@ -45,8 +45,9 @@ Report expect_amg(const System& system, int most_iterations, Method method = Met
 
 // Iteration counts catch a weakened hierarchy, which would still give the right answer.
 TEST(SparseSolver, DiffusionGoesToAmg) {
-  for (const int n : {1, 2, 5, 12, 30})
-    EXPECT_FALSE(n > 2 ? expect_amg(pressure(n), 24).singular : solve_and_check(pressure(n)).singular) << n;
+  for (const int n : {1, 2, 5, 12})
+    EXPECT_LE(solve_and_check(pressure(n), pinned(Method::cg, Preconditioner::amg)).iterations, 24) << n;
+  EXPECT_FALSE(expect_amg(pressure(30), 24).singular);
   EXPECT_GE(expect_amg(shuffled(pressure(24)), 36).levels, 3);
   expect_amg(jumps(26, 1e3), 30);
 }
@@ -55,6 +56,56 @@ TEST(SparseSolver, ConvectionGoesToDilu) {
   const Report report = solve_and_check(momentum(24));
   EXPECT_EQ(report.method, Method::bicgstab);
   EXPECT_EQ(report.preconditioner, Preconditioner::dilu);
+}
+
+/// Diffusion on n^3 cells, `across` times as strong along y and z as along x, with a flow along x and all sides fixed.
+System fixed_cube(int n, double across, double flow = 0) {
+  System system{n * n * n, {}, random_vector(n * n * n)};
+  for (int cell = 0; cell < system.size; ++cell) {
+    for (const int stride : {1, n, n * n}) {
+      const double ahead = stride == 1 ? 1 : across;
+      const double behind = stride == 1 ? 1 + flow : across;
+      const int place = cell / stride % n;
+      if (place + 1 < n) system.join(cell, cell + stride, ahead, behind);
+      if (place == 0 || place + 1 == n) system.terms.push_back({cell, cell, place == 0 ? behind : ahead});
+    }
+  }
+  return system;
+}
+
+TEST(SparseSolver, DiluIsTriedWhereItShouldBeatAmg) {
+  if (on_gpu) GTEST_SKIP() << "a GPU keeps to AMG";
+  for (const auto& [system, most_iterations] : {std::pair{pressure(1), 3},
+                                                {pressure(10), 80},
+                                                {scaled(pressure(10), Vector(1000, -1e60)), 80},
+                                                {fixed_cube(20, 1e-3), 24}}) {
+    const Report report = solve_and_check(system);
+    EXPECT_EQ(report.method, Method::cg);
+    EXPECT_NE(report.preconditioner, Preconditioner::amg);
+    EXPECT_LE(report.iterations, most_iterations);
+  }
+  EXPECT_EQ(solve_and_check(fixed_cube(36, 1, 3)).preconditioner, Preconditioner::dilu);
+  expect_amg(fixed_cube(36, 1), 24);
+}
+
+// Few rows, but only one fixed value, and conductances that differ a thousandfold at random.
+TEST(SparseSolver, AFailedTrialIsNotRepeatedAndNeverUsesUpALowLimit) {
+  constexpr int n = 43;
+  System system{n * n, {{0, 0, 1e3}}, random_vector(n * n)};
+  const Vector exponents = random_vector(2 * n * n, 3);
+  for (int cell = 0; cell < system.size; ++cell) {
+    for (const int stride : {1, n}) {
+      const double conductance = std::pow(30, exponents[2 * cell + stride / n]);
+      if (cell / stride % n + 1 < n) system.join(cell, cell + stride, conductance, conductance);
+    }
+  }
+  Settings settings;
+  settings.guess = Guess::zero;
+  Solver solver(settings);
+  EXPECT_EQ(solve_and_check(solver, system).preconditioner, Preconditioner::amg);
+  EXPECT_LE(solve_and_check(solver, system).iterations, 60);
+  settings.max_iterations = 60;
+  solve_and_check(system, settings);
 }
 
 TEST(SparseSolver, EveryPairingCanBePinned) {
@@ -180,12 +231,17 @@ TEST(SparseSolver, AHiddenInconsistencyIsNeverCalledConverged) {
   EXPECT_THAT([&] { solve_and_check(unsymmetric); }, ThrowsMessage<InputError>(HasSubstr("inconsistent")));
 }
 
-TEST(SparseSequence, PredictionSavesMostIterations) {
-  Solver solver;
-  const int first = solve_and_check(solver, pressure(22)).iterations;
-  Report report;
-  for (int step = 1; step <= 10; ++step) report = solve_and_check(solver, pressure(22, 0.01 * step));
-  EXPECT_LT(report.iterations, first / 3);
+TEST(SparseSequence, PredictionSavesMostIterationsInAnyUnits) {
+  for (const double unit : {1.0, 1e-70}) {
+    Solver solver;
+    std::vector<int> iterations;
+    for (int step = 0; step <= 10; ++step) {
+      System system = pressure(unit == 1 ? 22 : 16, 0.01 * step);
+      for (double& value : system.b) value *= unit;
+      iterations.push_back(solve_and_check(solver, system).iterations);
+    }
+    EXPECT_LT(iterations.back(), iterations[0] / 3);
+  }
 }
 
 TEST(SparseSequence, ARefreshOnTheSameValuesChangesNothingAndOnNewOnesKeepsUp) {

@@ -28,9 +28,10 @@ class CsrReader {
         rows_(matrix.rows),
         entries_(matrix.rows == 0 ? 0 : start(matrix.rows)) {}
 
-  /// Exact, except for the last rows of the rank: no part comes after them, so a bound saves a pass.
-  [[nodiscard]] Index room_for_faces(int begin, int end) const {
-    if (static_cast<std::uint64_t>(end) == rows_ && entries_ <= INT_MAX) return entries_ - start(begin);
+  /// The faces of a matrix that has both triangles and a whole diagonal. Any other has more or fewer.
+  [[nodiscard]] Index usual_faces() const { return std::max<Index>(0, (entries_ - static_cast<Index>(rows_)) / 2); }
+
+  [[nodiscard]] Index count_faces(int begin, int end) const {
     Index faces = 0;
     for (Index row = begin, k = start(begin); row < end; ++row) {
       for (const Index stop = start(row + 1); k < stop; ++k)
@@ -46,6 +47,10 @@ class CsrReader {
     Index face = part.first_face;
     Index unclaimed = 0;
     bool differs = false;
+    const Index room = part.first_face + part.faces;
+    // Until its turn comes, a row's face start says where its next mirror image should be.
+    int* expected = matrix.face_starts.data();
+    std::fill(expected + begin, expected + end, 0);
     for (Index row = begin, k = start(begin); row < end; ++row) {
       matrix.face_starts(row) = static_cast<int>(face);
       double diagonal = 0;
@@ -63,9 +68,10 @@ class CsrReader {
         } else if (neighbour >= rows_) {
           if (!add_remote(matrix, row, k, part)) return false;
         } else {
-          const Index image = find(neighbour, row);
+          const Index image =
+              neighbour < std::uint64_t(end) ? find_next(neighbour, row, expected[neighbour]) : find(neighbour, row);
           const double mirrored = image < 0 ? 0 : arrays_.values[image];
-          if (neighbour <= previous || !std::isfinite(value - mirrored)) return false;
+          if (neighbour <= previous || face == room || !std::isfinite(value - mirrored)) return false;
           unclaimed -= image < 0 ? 0 : 1;
           if (!differs && mirrored != value) {
             differs = true;
@@ -114,6 +120,14 @@ class CsrReader {
     return -1;
   }
 
+  /// Tries the entry at `place` in the row first, and moves that past what it finds.
+  Index find_next(Index row, Index wanted, int& place) const {
+    Index k = start(row) + place;
+    if (k >= start(row + 1) || arrays_.columns[k] != wanted + shift_) k = find(row, wanted);
+    if (k >= 0) place = static_cast<int>(k + 1 - start(row));
+    return k;
+  }
+
   bool add_remote(const Matrix& matrix, Index row, Index k, CsrPart& part) const {
     const GlobalIndex number = arrays_.columns[k];
     if (number < arrays_.base || number - arrays_.base >= matrix.global_rows) return false;
@@ -139,6 +153,31 @@ void finish_faces(Matrix& matrix, const std::vector<CsrPart>& parts) {
   }
 }
 
+template <class Integer>
+bool read_sorted(Matrix& matrix, const CsrArrays<Integer>& arrays, std::vector<Entry>& remote, bool guesses) {
+  const CsrReader<Integer> reader(matrix, arrays);
+  const Parts split = host_parts(matrix.rows);
+  std::vector<CsrPart> parts(split.count());
+  for_each_part("plenum::sparse::csr_count", split, [&](int part, int begin, int end) {
+    if (!guesses || end < matrix.rows) parts[part].faces = reader.count_faces(begin, end);
+  });
+  Index faces = 0;
+  for (CsrPart& part : parts) part.first_face = std::exchange(faces, faces + part.faces);
+  if (guesses && !parts.empty()) faces += parts.back().faces = std::max<Index>(0, reader.usual_faces() - faces);
+  if (faces > INT_MAX) return false;
+  allocate_faces(matrix, static_cast<int>(faces), false);
+  const auto read = [&](int part, int begin, int end) {
+    return CsrReader<Integer>(reader).read(matrix, begin, end, parts[part]);
+  };
+  if (!holds_in_all_parts("plenum::sparse::csr_read", split, read)) return false;
+  Index unclaimed = 0;
+  for (const CsrPart& part : parts) unclaimed += part.unclaimed;
+  if (unclaimed != 0) return false;
+  finish_faces(matrix, parts);
+  for (const CsrPart& part : parts) remote.insert(remote.end(), part.remote.begin(), part.remote.end());
+  return true;
+}
+
 }  // namespace
 
 void allocate_faces(Matrix& matrix, int faces, bool one_triangle) {
@@ -160,25 +199,8 @@ void keep_faces(Matrix& matrix, int faces) {
 
 template <class Integer>
 bool assemble_sorted(Matrix& matrix, const CsrArrays<Integer>& arrays, std::vector<Entry>& remote) {
-  const CsrReader<Integer> reader(matrix, arrays);
-  const Parts split = host_parts(matrix.rows);
-  std::vector<CsrPart> parts(split.count());
-  for_each_part("plenum::sparse::csr_count", split,
-                [&](int part, int begin, int end) { parts[part].faces = reader.room_for_faces(begin, end); });
-  Index faces = 0;
-  for (CsrPart& part : parts) part.first_face = std::exchange(faces, faces + part.faces);
-  if (faces > INT_MAX) return false;
-  allocate_faces(matrix, static_cast<int>(faces), false);
-  const auto read = [&](int part, int begin, int end) {
-    return CsrReader<Integer>(reader).read(matrix, begin, end, parts[part]);
-  };
-  if (!holds_in_all_parts("plenum::sparse::csr_read", split, read)) return false;
-  Index unclaimed = 0;
-  for (const CsrPart& part : parts) unclaimed += part.unclaimed;
-  if (unclaimed != 0) return false;
-  finish_faces(matrix, parts);
-  for (const CsrPart& part : parts) remote.insert(remote.end(), part.remote.begin(), part.remote.end());
-  return true;
+  // A guess at the faces saves a pass. A mere bound would too, but the heap loses what it lends and nobody uses.
+  return read_sorted(matrix, arrays, remote, true) || read_sorted(matrix, arrays, remote, false);
 }
 
 template bool assemble_sorted(Matrix&, const CsrArrays<std::int32_t>&, std::vector<Entry>&);

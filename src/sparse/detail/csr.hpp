@@ -101,26 +101,48 @@ struct Findings {
 /// `lengths` as for Csr's constructor, and one Findings for each of host_parts(rows).
 Csr joined(const HostArray<Index>& lengths, int width, const std::vector<Findings>& findings);
 
-/// A matrix from the terms of its rows, as in RowSums::collect. `expected` is a generous guess at its entries.
+/// A little more than the entries of rows `begin` to `end` - 1, by a sample of them. A generous bound would do if
+/// untouched room were free, but on the heap it takes the place of freed memory, which later arrays then lack.
 template <class AddTerms>
-Csr collect_rows(int rows, int width, Index expected, const AddTerms& add_terms) {
+Index expected_entries(int begin, int end, int width, AddTerms add_terms) {
+  constexpr int stride = 53;
+  std::vector<int> last_row(width + 1, -1);
+  Index sampled = 0;
+  Index count = 0;
+  for (Index next = begin + std::min(stride, end - begin) / 2; next < end; next += stride, ++sampled) {
+    const int row = last_row.back() = static_cast<int>(next);
+    add_terms(row, [&](int column, double /*value*/) { count += std::exchange(last_row[column], row) != row ? 1 : 0; });
+  }
+  return static_cast<Index>((1.06 + 0.5 / std::sqrt(sampled)) * count / sampled * (end - begin));
+}
+
+/// A matrix from the terms of its rows, as in RowSums::collect.
+/// Each thread calls its own copy of `add_terms`.
+template <class AddTerms>
+Csr collect_rows(int rows, int width, const AddTerms& add_terms) {
   const Parts parts = host_parts(rows);
   const HostArray<Index> lengths = allocate_host<Index>("plenum::sparse::starts", rows + 1);
   std::vector<Findings> findings(parts.count());
   std::vector<int> next_rows(parts.count());
-  for (int part = 0; part < parts.count(); ++part) next_rows[part] = parts.begin(part);
+  std::vector<Index> expected(parts.count());
+  for_each_part("plenum::sparse::sample_rows", parts, [&](int part, int begin, int end) {
+    next_rows[part] = begin;
+    expected[part] = expected_entries(begin, end, width, add_terms);
+  });
   // Threads may not allocate views, so one that runs out of room stops, and all go round again.
-  for (bool unfinished = rows > 0; unfinished; expected *= 2) {
+  for (bool unfinished = rows > 0; unfinished;) {
     for (int part = 0; part < parts.count(); ++part) {
-      if (next_rows[part] < parts.end(part)) findings[part].reserve(expected / parts.count() + width + 1);
+      if (next_rows[part] < parts.end(part))
+        findings[part].reserve(std::max(expected[part], findings[part].count) + width + 1);
     }
     for_each_part("plenum::sparse::collect_rows", parts, [&](int part, int /*begin*/, int end) {
       RowSums sums(width);
+      const AddTerms own_terms = add_terms;  // NOLINT(performance-unnecessary-copy-initialization)
       Findings& found = findings[part];
       Index count = found.count;
       int row = next_rows[part];
       for (const auto room = static_cast<Index>(found.columns.size()); row < end && count + width < room; ++row) {
-        count += lengths(row) = sums.collect(row, add_terms, found.columns.data() + count, found.values.data() + count);
+        count += lengths(row) = sums.collect(row, own_terms, found.columns.data() + count, found.values.data() + count);
       }
       found.count = count;
       next_rows[part] = row;
@@ -136,7 +158,8 @@ template <class AddTerms>
 void update_rows(const Csr& matrix, const AddTerms& add_terms) {
   for_each_part("plenum::sparse::update_rows", host_parts(matrix.rows), [&](int /*part*/, int begin, int end) {
     RowSums sums(matrix.width);
-    for (int row = begin; row < end; ++row) sums.update(row, add_terms, matrix);
+    const AddTerms own_terms = add_terms;  // NOLINT(performance-unnecessary-copy-initialization)
+    for (int row = begin; row < end; ++row) sums.update(row, own_terms, matrix);
   });
 }
 

@@ -94,10 +94,9 @@ std::unique_ptr<Approximation> make_preconditioner(const Matrix& matrix, const L
 
 Engine::Engine(const Matrix& matrix, const LduOperator& product, const Recipe& recipe, bool refreshable)
     : recipe(recipe) {
-  if (recipe == Recipe{Method::bicgstab, Preconditioner::dilu}) {
-    iteration = make_fast_bicgstab(matrix, product);
-    return;
-  }
+  if (recipe.is_trial || recipe == Recipe{Method::bicgstab, Preconditioner::dilu})
+    iteration = make_float_dilu(matrix, product, recipe.method);
+  if (iteration) return;
   std::unique_ptr<Approximation> preconditioner =
       make_preconditioner(matrix, product, recipe.preconditioner, refreshable);
   amg = dynamic_cast<Amg*>(preconditioner.get());

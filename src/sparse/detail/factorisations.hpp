@@ -18,8 +18,8 @@ std::unique_ptr<Approximation> make_ilu0(const Matrix& matrix);
 /// Throws a ComputationError if that would take more than a few seconds or a few hundred megabytes.
 std::unique_ptr<Approximation> make_direct(const Matrix& matrix);
 
-/// BiCGStab with DILU, for diagonally dominant matrices; in float on a CPU. `product` must outlive it, and it must be
-/// made again when the values change.
-std::unique_ptr<Iteration> make_fast_bicgstab(const Matrix& matrix, const LduOperator& product);
+/// BiCGStab or CG with DILU in float, for matrices of modest condition. It must be made again when the values change.
+/// Null where sweeps go by colours, as on a GPU.
+std::unique_ptr<Iteration> make_float_dilu(const Matrix& matrix, const LduOperator& product, Method method);
 
 }  // namespace plenum::sparse::detail

@@ -4,17 +4,55 @@
 namespace plenum::sparse::detail {
 namespace {
 
+/// The terms of the sum of factors[k] times row rows[k] of the matrix.
+template <class Add>
+void add_multiples(Index count, const int* rows, const double* factors, const Csr& matrix, const Add& add) {
+  const Index* starts = matrix.starts.data();
+  const int* columns = matrix.columns.data();
+  const double* values = matrix.values.data();
+  for (Index k = 0; k < count; ++k) {
+    const double factor = factors[k];
+    for (Index j = starts[rows[k]], end = starts[rows[k] + 1]; j < end; ++j) add(columns[j], factor * values[j]);
+  }
+}
+
 /// The terms of the rows of left times right, from row `first` on.
 auto product_terms(const Csr& left, int first, const Csr& right) {
-  return [left_starts = left.starts.data() + first, inner = left.columns.data(), factors = left.values.data(),
-          starts = right.starts.data(), columns = right.columns.data(),
-          values = right.values.data()](int row, const auto& add) {
-    for (Index k = left_starts[row], last = left_starts[row + 1]; k < last; ++k) {
-      const double factor = factors[k];
-      for (Index j = starts[inner[k]], end = starts[inner[k] + 1]; j < end; ++j) add(columns[j], factor * values[j]);
-    }
+  return [starts = left.starts.data() + first, inner = left.columns.data(), factors = left.values.data(), &right](
+             int row, const auto& add) {
+    add_multiples(starts[row + 1] - starts[row], inner + starts[row], factors + starts[row], right, add);
   };
 }
+
+/// The terms of the rows of R A P, from row `first` on. It holds one row of R A at a time, since all of that or of A P
+/// would be the largest array of a set-up.
+class TripleTerms {
+ public:
+  TripleTerms(const Csr& R, int first, const Csr& A, const Csr& P) : R_(R), first_(first), A_(A), P_(P) {}
+
+  template <class Add>
+  void operator()(int row, const Add& add) const {
+    if (!sums_) sums_.emplace(A_.width);
+    std::size_t room = 1;
+    for (Index k = R_.starts(first_ + row); k < R_.starts(first_ + row + 1); ++k)
+      room += A_.starts(R_.columns(k) + 1) - A_.starts(R_.columns(k));
+    if (room > columns_.size()) {
+      columns_.resize(room);
+      values_.resize(room);
+    }
+    const Index count = sums_->collect(row, product_terms(R_, first_, A_), columns_.data(), values_.data());
+    add_multiples(count, columns_.data(), values_.data(), P_, add);
+  }
+
+ private:
+  const Csr& R_;
+  int first_;
+  const Csr& A_;
+  const Csr& P_;
+  mutable std::optional<RowSums> sums_;
+  mutable std::vector<int> columns_;
+  mutable std::vector<double> values_;
+};
 
 void clear_null_rows(const Csr& fine, const Csr& restriction, int first, const Csr& coarse) {
   for (int row = 0; row < coarse.rows; ++row) {
@@ -57,18 +95,14 @@ Operator renumbered(const Communicator& comm, Csr csr, const CoarseColumns& colu
 
 }  // namespace
 
-GalerkinProduct::GalerkinProduct(const Csr& matrix, Prolongator prolongator, bool will_update)
-    : prolongator_(std::move(prolongator)) {
+GalerkinProduct::GalerkinProduct(const Csr& matrix, Prolongator prolongator) : prolongator_(std::move(prolongator)) {
   const Communicator& comm = prolongator_.ghosts.comm;
   CoarseColumns& columns = prolongator_.columns;
   const int own = columns.own();
   const Csr& P = prolongator_.csr;
-  // Room that stays unused takes no memory.
-  const Index expected = 3 * matrix.entries() + 1;
   restriction = transposed(P, matrix.rows, own + prolongator_.ghosts.size());
-  product_ = collect_rows(matrix.rows, P.width, expected, product_terms(matrix, 0, P));
 
-  foreign_rows_ = collect_rows(restriction.rows - own, P.width, expected, product_terms(restriction, own, product_));
+  foreign_rows_ = collect_rows(restriction.rows - own, P.width, TripleTerms(restriction, own, matrix, P));
   clear_null_rows(matrix, restriction, own, foreign_rows_);
   Mail<RemoteEntry> outgoing;
   for (int row = 0; row < foreign_rows_.rows; ++row) {
@@ -90,8 +124,7 @@ GalerkinProduct::GalerkinProduct(const Csr& matrix, Prolongator prolongator, boo
   const auto earlier = [](const Arrival& a, const Arrival& b) { return a.row < b.row; };
   std::stable_sort(by_row.begin(), by_row.end(), earlier);
   own_rows_ = collect_rows(
-      own, columns.size(), expected,
-      [&, own_terms = product_terms(restriction, 0, product_)](int row, const auto& add) {
+      own, columns.size(), [&, own_terms = TripleTerms(restriction, 0, matrix, P)](int row, const auto& add) {
         own_terms(row, add);
         const auto [first, end] = std::equal_range(by_row.begin(), by_row.end(), Arrival{row, 0, 0}, earlier);
         std::for_each(first, end, [&](const Arrival& arrival) { add(arrival.column, 0); });
@@ -102,14 +135,12 @@ GalerkinProduct::GalerkinProduct(const Csr& matrix, Prolongator prolongator, boo
     arrivals_.push_back(std::find(found + own_rows_.starts(row), found + own_rows_.starts(row + 1), column) - found);
     own_rows_.values(arrivals_.back()) += value;
   }
-  if (!will_update) product_ = {};
   result_ = renumbered(comm, own_rows_, columns);
 }
 
 void GalerkinProduct::update(const Csr& matrix) const {
-  update_rows(product_, product_terms(matrix, 0, prolongator_.csr));
   const auto multiply = [&](const Csr& rows, int first) {
-    update_rows(rows, product_terms(restriction, first, product_));
+    update_rows(rows, TripleTerms(restriction, first, matrix, prolongator_.csr));
     clear_null_rows(matrix, restriction, first, rows);
   };
   std::vector<double> arrived(arrivals_.size());

@@ -7,7 +7,7 @@ namespace plenum::sparse::detail {
 class GalerkinProduct {
  public:
   /// The symbolic phase, which yields the first values on its way. Collective.
-  GalerkinProduct(const Csr& matrix, Prolongator prolongator, bool will_update);
+  GalerkinProduct(const Csr& matrix, Prolongator prolongator);
 
   /// The numeric phase alone. Collective. Parts of other ranks' rows travel while this rank's own are multiplied.
   void update(const Csr& matrix) const;
@@ -19,8 +19,6 @@ class GalerkinProduct {
 
  private:
   Prolongator prolongator_;
-  /// A P.
-  Csr product_;
   /// This rank's rows and its parts of other ranks', in the columns of the prolongator.
   Csr own_rows_;
   Csr foreign_rows_;

@@ -31,7 +31,12 @@ RowTerms remote_terms(const Matrix& matrix, const Ghosts& ghosts) {
   return by_row(std::move(terms));
 }
 
-void add_terms(const RowTerms& terms, const double* values, const double* x, double* y) {
+struct Ones {
+  KOKKOS_FUNCTION double operator[](Index /*row*/) const { return 1; }
+};
+
+template <class Vector>
+void add_terms(const RowTerms& terms, const double* values, Vector x, double* y) {
   const int* rows = terms.rows.data();
   const int* starts = terms.starts.data();
   const int* columns = terms.columns.data();
@@ -45,8 +50,9 @@ void add_terms(const RowTerms& terms, const double* values, const double* x, dou
 }
 
 // From the last row up, so that each row is set before the rows above add to it.
+template <class Vector>
 void multiply_parts(Parts parts, const int* starts, const int* neighbours, const double* diagonal, const double* upper,
-                    const double* lower, const double* x, double* y) {
+                    const double* lower, Vector x, double* y) {
   for_each_index(
       "plenum::sparse::ldu_product", parts.count(), KOKKOS_LAMBDA(Index part) {
         const int begin = parts.begin(part);
@@ -114,6 +120,13 @@ void LduOperator::operator()(const double* x, double* y) const {
   add_terms(crossing_, lower_.data(), x, y);
   halo_.finish();
   add_terms(remote_, remote_values_.data(), ghost_values_.data(), y);
+}
+
+void LduOperator::row_sums(double* y) const {
+  multiply_parts(parts_, face_starts_.data(), neighbours_.data(), diagonal_.data(), upper_.data(), lower_.data(),
+                 Ones{}, y);
+  add_terms(crossing_, lower_.data(), Ones{}, y);
+  add_terms(remote_, remote_values_.data(), Ones{}, y);
 }
 
 }  // namespace plenum::sparse::detail

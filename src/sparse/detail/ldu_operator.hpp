@@ -32,6 +32,7 @@ class LduOperator {
 
   /// Collective.
   void operator()(const double* x, double* y) const;
+  void row_sums(double* y) const;
 
   [[nodiscard]] const double* diagonal() const { return diagonal_.data(); }
 

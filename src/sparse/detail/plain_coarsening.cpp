@@ -69,15 +69,9 @@ void PlainCoarsening::clear_null_rows(const FloatRows& fine, const Csr& coarse) 
 }
 
 Operator PlainCoarsening::product(const FloatRows& fine) const {
-  const auto expected = static_cast<Index>(fine.couplings.values.size()) + 1;
-  const Csr coarse = collect_rows(coarse_rows_, coarse_rows_ + coarse_ghosts_->size(), expected, coarse_terms(fine));
+  const Csr coarse = collect_rows(coarse_rows_, coarse_rows_ + coarse_ghosts_->size(), coarse_terms(fine));
   clear_null_rows(fine, coarse);
   return {coarse, *coarse_ghosts_};
-}
-
-void PlainCoarsening::update(const FloatRows& fine, const Csr& coarse) const {
-  update_rows(coarse, coarse_terms(fine));
-  clear_null_rows(fine, coarse);
 }
 
 void PlainCoarsening::restrict_to(float* coarse, const float* fine) const {

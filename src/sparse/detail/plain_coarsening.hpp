@@ -10,10 +10,8 @@ class PlainCoarsening {
   /// Collective. `ghosts` are the fine matrix's.
   PlainCoarsening(const FloatRows& fine, const Ghosts& ghosts);
 
-  /// The coarse matrix.
+  /// The coarse matrix. Its pattern follows from the fine one's alone.
   [[nodiscard]] Operator product(const FloatRows& fine) const;
-  /// Its values again, for a fine matrix of the same pattern.
-  void update(const FloatRows& fine, const Csr& coarse) const;
 
   void restrict_to(float* coarse, const float* fine) const;
   /// Adds to `fine`.

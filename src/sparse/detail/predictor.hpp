@@ -15,6 +15,10 @@ class Predictor {
  private:
   /// The last solution, its difference from the one before, the difference of those differences, and so on.
   std::vector<Array<double>> differences_;
+  /// Those that follow are small enough for float, as multiples of `unit_`.
+  std::vector<Array<float>> high_differences_;
+  double unit_ = 1;
+  double last_norm_ = 1;
   int terms_ = 0;
 };
 

@@ -37,7 +37,7 @@ Ownership hand_over(const Communicator& comm, int rows, int leader) {
 Csr smoothed_rows(const Csr& matrix, const double* diagonal, const std::vector<char>& strong, const int* targets,
                   int width) {
   constexpr double damping = 0.8;  // 4/3 over the largest eigenvalue, which is near 1.7 on coarse levels
-  return collect_rows(matrix.rows, width, matrix.entries() + matrix.rows, [&](int row, const auto& add) {
+  return collect_rows(matrix.rows, width, [&](int row, const auto& add) {
     double row_sum = 0;
     double pulls = 0;
     for (Index k = matrix.starts(row); k < matrix.starts(row + 1); ++k) {

@@ -4,6 +4,49 @@
 namespace plenum::sparse::detail {
 namespace {
 
+/// Sets the two properties that a sample of the rows tells well enough.
+void sample_couplings(const Matrix& matrix, Properties& properties) {
+  const int stride = std::clamp(matrix.rows / 200, 1, 211) | 1;
+  enum Sum { fill, asymmetry, sum_count };
+  double sums[sum_count] = {};
+  const auto over_diagonal = [&](int row, double value) {
+    return matrix.diagonal(row) == 0 ? 0 : std::abs(value / matrix.diagonal(row));
+  };
+  for (int row = 0; row < matrix.rows; row += std::min(stride, matrix.rows - row)) {
+    double uppers = 0;
+    double lowers = 0;
+    double kept = 0;
+    for (int face = matrix.face_starts(row); face < matrix.face_starts(row + 1); ++face) {
+      const double upper = over_diagonal(row, matrix.upper(face));
+      const double lower = over_diagonal(matrix.neighbours(face), matrix.lower(face));
+      uppers += upper;
+      lowers += lower;
+      kept += upper * lower;
+      if (matrix.upper(face) != matrix.lower(face)) sums[asymmetry] += stride * std::abs(upper - lower);
+    }
+    sums[fill] += stride * (uppers * lowers - kept);
+  }
+  for (const Interface& interface : matrix.interfaces) {
+    for (std::size_t k = 0; k < interface.rows.size(); ++k)
+      sums[fill] += over_diagonal(interface.rows[k], interface.values[k]);
+  }
+  matrix.comm.reduce(Reduction::sum, sums, sum_count);
+  const double rows = std::max(static_cast<double>(matrix.global_rows), 1.0);
+  properties.dropped_fill = sums[fill] / rows;
+  properties.asymmetry = sums[asymmetry] / rows;
+}
+
+/// With values fixed L cells apart, the dominance is near 1 / L, and the least eigenvalue of the scaled matrix near
+/// 5 / L^2 from diffusion plus asymmetry / L from convection. DILU's condition number is the dropped fill over that.
+bool dilu_may_beat_amg(const Matrix& matrix, const Properties& properties) {
+  constexpr GlobalIndex too_few_for_set_up = 2000;
+  // AMG costs about twice as much without symmetry.
+  const double most_condition = matrix.symmetric ? 20 : 60;
+  if (on_gpu || properties.singular) return false;
+  const double least_eigenvalue = properties.dominance * (5 * properties.dominance + properties.asymmetry);
+  return matrix.global_rows <= too_few_for_set_up || properties.dropped_fill < most_condition * least_eigenvalue;
+}
+
 std::vector<Recipe> by_properties(const Matrix& matrix, const Properties& properties) {
   // From here up, errors fade within a few cells, and coarse levels have nothing to do.
   constexpr double dominant = 0.03;
@@ -17,17 +60,18 @@ std::vector<Recipe> by_properties(const Matrix& matrix, const Properties& proper
     if (properties.dominance > 10 * dominant) return {{Method::cg, Preconditioner::jacobi}, definite, direct, ilu};
     return {definite, direct, ilu};
   }
+  // With couplings that far outweigh the diagonal, no iteration is likely to work.
+  if (properties.dropped_fill > 1 && matrix.global_rows <= cheap_to_factorise) return {direct, amg, dilu, ilu};
   if (properties.dominance > dominant) return {dilu, direct, amg, ilu};
   return {amg, direct, dilu, ilu};
 }
 
 }  // namespace
 
-Properties examine(const Matrix& matrix, const LduOperator& product, double* ones, double* row_sums) {
+Properties examine(const Matrix& matrix, const LduOperator& product, double* row_sums) {
   constexpr double round_off = 1e-13;
   const Shape shape{matrix.rows};
-  fill(shape, 1.0, ones);
-  product(ones, row_sums);
+  product.row_sums(row_sums);
   const double* diagonal = product.diagonal();
   enum Count { positive, negative, unbalanced, dominance, counts };
   double sums[counts];
@@ -35,18 +79,23 @@ Properties examine(const Matrix& matrix, const LduOperator& product, double* one
       "plenum::sparse::examine", shape, counts,
       KOKKOS_LAMBDA(At at) {
         const double d = diagonal[at.i];
-        if (at.pass == positive) return d > 0 ? 1.0 : 0.0;
-        if (at.pass == negative) return d < 0 ? 1.0 : 0.0;
-        if (at.pass == unbalanced) return fabs(row_sums[at.i]) > round_off * fabs(d) ? 1.0 : 0.0;
+        const double sum = row_sums[at.i];
         // Rows that only state a value say nothing of the rest.
-        const double share = row_sums[at.i] / (d == 0 ? 1 : d);
-        return share > 0 && share < 0.999 ? share : 0.0;
+        const double share = sum / (d == 0 ? 1 : d);
+        const double counted = at.pass == positive ? d : at.pass == negative ? -d : fabs(sum) - round_off * fabs(d);
+        const double kept = share < 0.999 ? larger(0.0, share) : 0.0;
+        return at.pass == dominance ? kept : counted > 0 ? 1.0 : 0.0;
       },
       sums);
   matrix.comm.reduce(Reduction::sum, sums, counts);
   const auto rows = static_cast<double>(matrix.global_rows);
-  return {sums[positive] + sums[negative]<rows, sums[positive]> 0 && sums[negative] > 0, sums[unbalanced] == 0,
-          sums[dominance] / std::max(rows, 1.0)};
+  Properties properties;
+  properties.has_zero_diagonal = sums[positive] + sums[negative] < rows;
+  properties.has_mixed_signs = sums[positive] > 0 && sums[negative] > 0;
+  properties.singular = sums[unbalanced] == 0;
+  properties.dominance = sums[dominance] / std::max(rows, 1.0);
+  sample_couplings(matrix, properties);
+  return properties;
 }
 
 std::vector<Recipe> recipes_for(const Matrix& matrix, const Properties& properties, const Settings& settings) {
@@ -56,6 +105,10 @@ std::vector<Recipe> recipes_for(const Matrix& matrix, const Properties& properti
     if (settings.preconditioner != Preconditioner::automatic) recipe.preconditioner = settings.preconditioner;
     if (std::find(recipes.begin(), recipes.end(), recipe) == recipes.end()) recipes.push_back(recipe);
   }
+  const bool is_free = settings.method == Method::automatic && settings.preconditioner == Preconditioner::automatic &&
+                       settings.degree == 0 && settings.reuse == Reuse::automatic;
+  if (is_free && recipes[0].preconditioner == Preconditioner::amg && dilu_may_beat_amg(matrix, properties))
+    recipes.insert(recipes.begin(), {recipes[0].method, Preconditioner::dilu, true});
   return recipes;
 }
 

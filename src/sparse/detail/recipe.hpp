@@ -5,6 +5,9 @@
 
 namespace plenum::sparse::detail {
 
+/// Rows up to which a direct solve costs less than a failed iteration.
+inline constexpr GlobalIndex cheap_to_factorise = 5000;
+
 /// The same on every rank.
 struct Properties {
   bool has_zero_diagonal = false;
@@ -13,17 +16,23 @@ struct Properties {
   bool singular = false;
   /// The mean of row sum over diagonal: 0 for diffusion alone, and towards 1 as a time derivative takes over.
   double dominance = 0;
+  /// The mean of what DILU leaves out of a row, over the diagonal: 0.17 on a uniform cube, and 0 along separate lines.
+  double dropped_fill = 0;
+  /// The mean of the differences between a row and its column, over the diagonal: up to 1 in upwind convection.
+  double asymmetry = 0;
 };
 
-/// Collective. It overwrites both vectors, which are in device memory.
-Properties examine(const Matrix& matrix, const LduOperator& product, double* ones, double* row_sums);
+/// Collective. It overwrites the vector, which is in device memory.
+Properties examine(const Matrix& matrix, const LduOperator& product, double* row_sums);
 
 struct Recipe {
   Method method;
   Preconditioner preconditioner;
+  /// DILU in float, which should take fewer iterations than AMG is worth, and gets no more.
+  bool is_trial = false;
 
   bool operator==(const Recipe& other) const {
-    return method == other.method && preconditioner == other.preconditioner;
+    return method == other.method && preconditioner == other.preconditioner && is_trial == other.is_trial;
   }
 };
 

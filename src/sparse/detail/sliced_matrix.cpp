@@ -1,4 +1,8 @@
+#include <sys/mman.h>
+#include <unistd.h>
+
 #include <algorithm>
+#include <memory>
 #include <plenum/sparse/detail/sliced_matrix.hpp>
 
 namespace plenum::sparse::detail {
@@ -19,6 +23,16 @@ RowRange rows_in(const HostSlices::Source& source, int first_row) {
 Index columns_taken(const Slice& slice) {
   const Index places = Index{slice.length} * slice_rows;
   return slice.banded != 0 ? slice.length : slice.narrow != 0 ? 1 + places / 2 : places;
+}
+
+/// Room that stays unwritten is free only if it is new. This gives it back in case the heap had used it before.
+template <class T>
+void release_pages(T* begin, T* end) {
+  constexpr std::size_t worth_a_call = std::size_t{1} << 20;
+  const auto page = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+  void* first = begin;
+  std::size_t bytes = (end - begin) * sizeof(T);
+  if (std::align(page, worth_a_call, first, bytes) != nullptr) madvise(first, bytes - bytes % page, MADV_DONTNEED);
 }
 
 class SliceWriter {
@@ -132,14 +146,15 @@ HostSlices::HostSlices(const Source& source, const std::function<void(const RowW
     slices[k] = {room, room, k * slice_rows, source.matrix.longest(first, count), 0, 0};
     room += Index{slices[k].length} * slice_rows;
   }
-  // Each thread packs its slices from the start of its room. What stays unwritten takes no memory.
-  columns = allocate_host<int>("plenum::sparse::slice_columns", room);
-  values = allocate_host<float>("plenum::sparse::slice_values", room);
+  // Each thread packs its slices from the start of its room.
+  columns = reused(source.room.columns, "plenum::sparse::slice_columns", room);
+  values = reused(source.room.values, "plenum::sparse::slice_values", room);
   const Parts parts{rows / slice_rows, padded(host_parts(rows).length) / slice_rows};
   for_each_part("plenum::sparse::slice", parts, [&](int /*part*/, int begin, int end) {
     RowSource::Buffer buffer;
     Index next_value = slices[begin].first_value;
     Index next_column = next_value;
+    const Index room_end = slices[end - 1].first_value + Index{slices[end - 1].length} * slice_rows;
     for (int k = begin; k < end; ++k) {
       Slice& slice = slices[k];
       const auto [first, count] = rows_in(source, slice.first_row);
@@ -154,6 +169,8 @@ HostSlices::HostSlices(const Source& source, const std::function<void(const RowW
       next_column += columns_taken(slice);
       is_outer[k] = static_cast<char>(writer.is_outer());
     }
+    release_pages(columns.data() + next_column, columns.data() + room_end);
+    release_pages(values.data() + next_value, values.data() + room_end);
   });
 }
 

@@ -34,8 +34,19 @@ KOKKOS_FORCEINLINE_FUNCTION int column_of(const Slice& slice, const int* columns
   return slice.narrow != 0 ? columns[0] + reinterpret_cast<const Offset*>(columns + 1)[place] : columns[place];
 }
 
+/// `old` if it has that size, and else a new array.
+template <class T>
+HostArray<T> reused(const HostArray<T>& old, const char* label, std::size_t count) {
+  return old.size() == count && count > 0 ? old : allocate_host<T>(label, count);
+}
+
 /// The slices in the order of their rows, as set-up makes and reads them.
 struct HostSlices {
+  struct Room {
+    HostArray<int> columns;
+    HostArray<float> values;
+  };
+
   struct Source {
     const RowSource& matrix;
     /// Rows and columns before the ghosts'. Ghost rows are left out unless `with_ghost_rows`.
@@ -45,6 +56,8 @@ struct HostSlices {
     /// Columns from here up are left out.
     int end_column = std::numeric_limits<int>::max();
     bool without_diagonal = false;
+    /// Of a matrix of the same pattern, to write over.
+    Room room = {};
   };
 
   /// Fills the places that a row does not need. An entry that happens to be zero has the other sign.

@@ -56,12 +56,13 @@ void first_step(int rows, float take, const float* weights, const float* b, floa
 
 }  // namespace
 
-FloatRows::FloatRows(const RowSource& matrix)
+FloatRows::FloatRows(const RowSource& matrix, const Room& room)
     : rows(matrix.rows),
-      row_sums(allocate_host<float>("plenum::sparse::row_sums", padded(rows))),
-      weights(allocate_host<float>("plenum::sparse::weights", padded(rows))) {
+      row_sums(reused(room.row_sums, "plenum::sparse::row_sums", padded(rows))),
+      weights(reused(room.weights, "plenum::sparse::weights", padded(rows))) {
   HostSlices::Source source{matrix, rows, rows};
   source.without_diagonal = true;
+  source.room = room.slices;
   couplings = HostSlices(source, [this](const RowWindow& window) {
     for (int lane = 0; lane < window.count; ++lane) {
       double sum = 0;
@@ -79,7 +80,7 @@ FloatRows::FloatRows(const RowSource& matrix)
 
 Smoother::Smoother(const FloatRows& matrix, const Ghosts& ghosts, int spare)
     : rows_(matrix.rows), vector_size_(padded(rows_) + padded(std::max(spare, ghosts.size()) + 1)), halo_(ghosts) {
-  set_values(matrix);
+  take_values(matrix);
 }
 
 void Smoother::allocate_vectors() {
@@ -87,12 +88,15 @@ void Smoother::allocate_vectors() {
     *vector = allocate<float>("plenum::sparse::level_vector", vector_size_);
 }
 
-void Smoother::drop_values() {
+FloatRows Smoother::set_values(const RowSource& matrix) {
   couplings_ = {};
-  row_sums_ = weights_ = {};
+  FloatRows values(matrix, room_);
+  take_values(values);
+  return values;
 }
 
-void Smoother::set_values(const FloatRows& matrix) {
+void Smoother::take_values(const FloatRows& matrix) {
+  if (!on_gpu) room_ = {{matrix.couplings.columns, matrix.couplings.values}, matrix.row_sums, matrix.weights};
   couplings_ = SlicedMatrix(matrix.couplings);
   row_sums_ = on_device(matrix.row_sums);
   weights_ = on_device(matrix.weights);

@@ -7,8 +7,15 @@ namespace plenum::sparse::detail {
 /// The matrix is kept as its off-diagonal entries and its row sums, and applied to differences. Rounding to float then
 /// changes each coupling by a part in ten million, and leaves nearly constant vectors as cheap as they were.
 struct FloatRows {
+  /// The arrays of a matrix of the same pattern, to write over; or empty.
+  struct Room {
+    HostSlices::Room slices;
+    HostArray<float> row_sums;
+    HostArray<float> weights;
+  };
+
   /// The diagonal must be positive.
-  explicit FloatRows(const RowSource& matrix);
+  explicit FloatRows(const RowSource& matrix, const Room& room = {});
 
   int rows;
   HostSlices couplings;
@@ -23,10 +30,8 @@ class Smoother {
   Smoother(const FloatRows& matrix, const Ghosts& ghosts, int spare);
   /// Call once, before anything but set_values().
   void allocate_vectors();
-  /// Frees the matrix, to make room for the next.
-  void drop_values();
-  /// For a matrix of the same pattern.
-  void set_values(const FloatRows& matrix);
+  /// For a matrix of the same pattern. What it returns is valid until the next call.
+  FloatRows set_values(const RowSource& matrix);
 
   [[nodiscard]] int rows() const { return rows_; }
   [[nodiscard]] float* b() const { return b_.data(); }
@@ -42,12 +47,15 @@ class Smoother {
   [[nodiscard]] Index vector_size() const { return vector_size_; }
 
  private:
+  void take_values(const FloatRows& matrix);
   template <class Finish>
   void sweep(float* x, const Finish& finish) const;
 
   int rows_;
   Index vector_size_;
   Halo<float> halo_;
+  /// On a CPU, the same arrays as the next three.
+  FloatRows::Room room_;
   SlicedMatrix couplings_;
   Array<float> row_sums_;
   Array<float> weights_;
