@@ -80,7 +80,8 @@ def solve(program: Program, rank_counts: Sequence[int], shape: Shape) -> list[Ru
         a, b = Path(folder, "A.mtx"), Path(folder, "b.mtx")
         scipy.io.mmwrite(a, matrix, symmetry="symmetric")
         scipy.io.mmwrite(b, np.random.default_rng(0).uniform(-1, 1, (matrix.shape[0], 1)))
-        return [program.traced(ranks, "solve", a, "--rhs", b) for ranks in rank_counts]
+        arguments = ("solve", a, "--rhs", b, "--preconditioner", "amg")
+        return [program.traced(ranks, *arguments) for ranks in rank_counts]
 
 
 def last_steps(trace: Trace, steps: int) -> Trace:

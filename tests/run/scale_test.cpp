@@ -177,7 +177,9 @@ TEST(ManyRanks, TakeTurnsToHoldGatheredLevels) {
 TEST(ManyRanks, GatherASmallAmgLevel) {
   const Communicator world = Communicator::world();
   const auto solve = [](const Communicator& comm, int rows) {
-    sparse::Solver solver;
+    sparse::Settings settings;
+    settings.preconditioner = sparse::Preconditioner::amg;
+    sparse::Solver solver(settings);
     solver.set_matrix(chain_matrix(comm, rows, 0));
     const std::vector<double> b(rows, 1);
     std::vector<double> x(rows);
