@@ -1,8 +1,12 @@
 #include <cmath>
+#include <condition_variable>
 #include <iterator>
+#include <mutex>
+#include <optional>
 #include <plenum/partition/detail/bisect.hpp>
 #include <plenum/partition/detail/recursion.hpp>
 #include <plenum/partition/detail/threads.hpp>
+#include <utility>
 
 namespace plenum::partition::detail {
 namespace {
@@ -64,6 +68,52 @@ struct Recursion {
   }
 };
 
+/// Hands out the largest graph first, so that the threads run out of work together. The result does not depend on which
+/// thread takes what.
+class TaskPool {
+ public:
+  explicit TaskPool(std::vector<Task> tasks) : tasks_(std::move(tasks)) {}
+
+  /// Each thread calls this. advance(task) returns the tasks that follow from it.
+  template <class Advance>
+  void work(const Advance& advance) {
+    while (std::optional<Task> task = take()) {
+      try {
+        finish(advance(std::move(*task)));
+      } catch (...) {
+        finish({});
+        throw;
+      }
+    }
+  }
+
+ private:
+  std::optional<Task> take() {
+    std::unique_lock lock(mutex_);
+    changed_.wait(lock, [this] { return !tasks_.empty() || busy_ == 0; });
+    if (tasks_.empty()) return std::nullopt;
+    // Of equals, the latest is likeliest to be in this thread's cache.
+    const auto is_smaller = [](const Task& a, const Task& b) { return a.parts.count < b.parts.count; };
+    const auto largest = std::max_element(tasks_.rbegin(), tasks_.rend(), is_smaller);
+    std::optional<Task> task = std::move(*largest);
+    tasks_.erase(std::next(largest).base());
+    ++busy_;
+    return task;
+  }
+
+  void finish(std::vector<Task> next) {
+    const std::lock_guard lock(mutex_);
+    std::move(next.begin(), next.end(), std::back_inserter(tasks_));
+    --busy_;
+    changed_.notify_all();
+  }
+
+  std::vector<Task> tasks_;
+  int busy_ = 0;
+  std::mutex mutex_;
+  std::condition_variable changed_;
+};
+
 // Several, where that takes little time. Cuts that balance two weights vary more, and get more.
 int attempts_for(const LocalGraph& graph, PartRange parts) {
   const double affordable_vertices = graph.total()[1] > 0 ? 250000 : 50000;
@@ -76,21 +126,20 @@ std::vector<int> bisect_recursively(const LocalGraph& graph, PartRange parts, co
   const int threads = free_threads();
   std::vector<int> part_of(graph.size());
   const Recursion recursion{limits, refined, attempts_for(graph, parts), part_of};
-  for (std::vector<Task> tasks = recursion.divide(graph, {}, parts); !tasks.empty();) {
-    const int count = static_cast<int>(tasks.size());
-    std::vector<std::vector<Task>> left(count);
-    // Threads with like shares need not wait for each other again.
-    const bool all_the_way = count % threads == 0 || count >= tasks_per_thread * threads;
-    const auto advance = [&](int i) { left[i] = recursion.advance(std::move(tasks[i]), all_the_way); };
-    // While most threads would get no graph of their own, they all work on each in turn.
-    if (4 * count <= threads) {
-      for (int i = 0; i < count; ++i) advance(i);
-    } else {
-      for_each_task(count, advance);
+  std::vector<Task> tasks = recursion.divide(graph, {}, parts);
+  // While most threads would get no graph of their own, they all work on each in turn.
+  while (!tasks.empty() && 4 * static_cast<int>(tasks.size()) <= threads) {
+    for (Task& task : std::exchange(tasks, {})) {
+      for (Task& half : recursion.advance(std::move(task), false)) tasks.push_back(std::move(half));
     }
-    tasks.clear();
-    for (std::vector<Task>& some : left) std::move(some.begin(), some.end(), std::back_inserter(tasks));
   }
+  TaskPool pool(std::move(tasks));
+  for_each_task(threads, [&](int /*thread*/) {
+    pool.work([&](Task task) {
+      const bool all_the_way = threads == 1 || task.parts.count <= parts.count / (tasks_per_thread * threads);
+      return recursion.advance(std::move(task), all_the_way);
+    });
+  });
   if (!refined) return part_of;
   for (int& part : part_of) part -= parts.first;
   if (parts.count > 2) refine_pairs(graph, parts.count, limits, part_of);
