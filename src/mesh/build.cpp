@@ -72,7 +72,7 @@ std::vector<Element> distribute(const Communicator& comm, Source source, const M
   for (const Element& element : elements) mesh.regions.push_back(element.region);
   assign_zones(comm, source, elements, mesh);
   note_turned_end(comm, elements, mesh);
-  mesh.coordinates.resize(elements.size() * mesh.dimension * mesh.nodes_per_element());
+  mesh.coordinates = large_vector<double>(elements.size() * mesh.dimension * mesh.nodes_per_element());
   source.place_nodes(comm, elements, mesh);
   return elements;
 }

@@ -13,7 +13,7 @@ class Connector {
         elements_(elements),
         mesh_(mesh),
         matcher_(comm, mesh.dimension, elements),
-        links_(matcher_.faces()) {}
+        links_(large_vector<Link>(matcher_.faces())) {}
 
   Connection connect(const std::vector<Vector>& translations, const std::vector<PeriodicPair>& periodic) {
     join_neighbours();
@@ -24,8 +24,9 @@ class Connector {
     for (const PeriodicPair& pair : periodic) join_boundaries(pair);
     name_interfaces();
     drop_unused_names();
-    mesh_.face_boundaries.resize(faces());
-    for (int index = 0; index < faces(); ++index) mesh_.face_boundaries[index] = boundary(index);
+    mesh_.face_boundaries = with_room<int>(faces());
+    for (const Element& element : elements_)
+      std::copy_n(element.boundaries.begin(), mesh_.faces_per_element(), std::back_inserter(mesh_.face_boundaries));
     return {std::move(links_), std::move(unnamed_faces_)};
   }
 
@@ -186,7 +187,9 @@ class Connector {
       renumbered[old] = static_cast<int>(kept.size());
       if (used[old] != 0) kept.push_back(mesh_.boundary_names[old]);
     }
+    const bool keeps_numbers = std::is_sorted(used.begin(), used.end(), std::greater<>());
     mesh_.boundary_names = kept;
+    if (keeps_numbers) return;
     for (Element& element : elements_) {
       for (int& boundary : element.boundaries) {
         if (boundary != no_boundary) boundary = renumbered[boundary];

@@ -129,8 +129,7 @@ Link FaceMatcher::compare(const Face& face, const Face& other) const {
 
 // Nearly all faces have their neighbour on the same rank with the very same corners, and a hash table finds those.
 void FaceMatcher::link_identical(std::vector<Link>& links) const {
-  std::vector<std::uint64_t> hashes;
-  hashes.reserve(faces());
+  std::vector<std::uint64_t> hashes = with_room<std::uint64_t>(faces());
   for (const Element& element : elements_) {
     std::array<std::uint64_t, 6> sums{};
     for (int c = 0; c < corners_.size(); ++c) {
@@ -142,8 +141,11 @@ void FaceMatcher::link_identical(std::vector<Link>& links) const {
   constexpr int vacant = -1;
   std::size_t slots = 1;
   while (slots < 2 * hashes.size()) slots *= 2;
-  std::vector<int> table(slots, vacant);
+  std::vector<int> table = large_vector(slots, vacant);
+  const auto slot_ahead = [&](int index, int by) { return hashes[std::min(index + by, faces() - 1)] & (slots - 1); };
   for (int index = 0; index < faces(); ++index) {
+    __builtin_prefetch(&table[slot_ahead(index, 48)]);
+    __builtin_prefetch(&hashes[std::max(0, table[slot_ahead(index, 24)])]);
     if (partner(index) != no_partner) continue;
     std::size_t slot = hashes[index] & (slots - 1);
     while (table[slot] != vacant && hashes[table[slot]] != hashes[index]) slot = (slot + 1) & (slots - 1);
@@ -229,21 +231,34 @@ void FaceMatcher::link_visitors(const Mail<Visit>& sent, std::vector<Link>& link
     int index;
     Link link;
   };
-  std::vector<Visit> visits = deliver_joined(comm_, sent);
-  std::sort(visits.begin(), visits.end(), [](const Visit& a, const Visit& b) {
-    return std::tie(a.place, a.face.number) < std::tie(b.place, b.face.number);
+  struct Arrival {
+    std::array<std::uint64_t, 2> place;
+    Vector centre;
+    const Visit* visit;
+  };
+  const Mail<Visit> received = comm_.deliver(sent);
+  std::vector<Arrival> visits;
+  for (const auto& [rank, some] : received) {
+    for (const Visit& visit : some) visits.push_back({visit.place, centre(visit.face), &visit});
+  }
+  std::sort(visits.begin(), visits.end(), [](const Arrival& a, const Arrival& b) {
+    if (a.place[0] != b.place[0]) return a.place[0] < b.place[0];
+    return std::tie(a.place[1], a.visit->face.number) < std::tie(b.place[1], b.visit->face.number);
   });
   Mail<Verdict> verdicts;
   for (auto begin = visits.begin(), end = begin; begin != visits.end(); begin = end) {
     while (end != visits.end() && end->place == begin->place) ++end;
     for (auto host = begin; host != end; ++host) {
-      if (!host->at_home) continue;
+      if (end - begin == 1 || !host->visit->at_home) continue;
+      const Face& face = host->visit->face;
       Link nearest;
       for (auto guest = begin; guest != end; ++guest) {
-        const Link link = guest == host ? Link{} : compare(host->face, guest->face);
+        const Vector apart = guest->centre - host->centre;
+        if (guest == host || dot(apart, apart) > 4 * face.tolerance * face.tolerance) continue;
+        const Link link = compare(face, guest->visit->face);
         if (link.exists() && (!nearest.exists() || link.gap < nearest.gap)) nearest = link;
       }
-      if (nearest.exists()) verdicts[host->face.rank].push_back({host->face.index, nearest});
+      if (nearest.exists()) verdicts[face.rank].push_back({face.index, nearest});
     }
   }
   std::vector<int> linked;

@@ -216,7 +216,7 @@ class Converter {
     const GlobalIndex total = comm_.sum(count);
     check_element_count(comm_, static_cast<double>(total));
     GlobalIndex number = comm_.sum_before(count);
-    elements_.reserve(count);
+    elements_ = with_room<Element>(count);
     for (const Cell& cell : cells) {
       if (!is_element(cell)) continue;
       const CellNodes nodes(contents_, cell);

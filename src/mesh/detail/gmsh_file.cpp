@@ -214,6 +214,7 @@ class Parser {
       const auto listed = entities_.find({block.dimension, block.entity});
       const Entity entity = listed == entities_.end() ? Entity{block.entity, membership_of({})} : listed->second;
       contents_.cells.reserve(block.total / comm_.size() + 1);
+      if (contents_.cells.empty()) contents_.cell_nodes = with_room<GlobalIndex>(8 * contents_.cells.capacity());
       read_share(block.total, block.before, block.count, std::int64_t{in_.count_bytes()} * (1 + shape.nodes()), [&] {
         in_.count("an element's tag");
         contents_.cells.push_back({&shape, contents_.cell_nodes.size(), entity.tag, entity.membership});

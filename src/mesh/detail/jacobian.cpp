@@ -38,6 +38,26 @@ void multiply(const Shape& shape, const double* left, const double* right, doubl
   }
 }
 
+/// For a cube of so few points that loops of unknown length cost several times the arithmetic.
+template <int n>
+void differentiate_small(const double* matrix, const double* values, const std::array<double*, 3>& derivatives) {
+  constexpr int strides[] = {1, n, n * n};
+  double centred[n * n * n];
+  double weights[n * n];
+  for (int node = 0; node < n * n * n; ++node) centred[node] = values[node] - values[0];
+  std::copy_n(matrix, n * n, weights);
+#pragma GCC unroll 3
+  for (int axis = 0; axis < 3; ++axis) {
+#pragma GCC unroll 27
+    for (int node = 0; node < n * n * n; ++node) {
+      const int at = node / strides[axis] % n;
+      double sum = 0;
+      for (int k = 0; k < n; ++k) sum += weights[at * n + k] * centred[node + (k - at) * strides[axis]];
+      derivatives[axis][node] = sum;
+    }
+  }
+}
+
 }  // namespace
 
 Jacobian::Jacobian(const Mesh& mesh)
@@ -54,6 +74,12 @@ Jacobian::Jacobian(const Mesh& mesh)
 }
 
 void Jacobian::differentiate(const double* values, int component) {
+  if (lattice_.dimension == 3 && lattice_.side <= 3) {
+    const auto small = lattice_.side == 2 ? differentiate_small<2> : differentiate_small<3>;
+    return small(
+        matrix_.data(), values,
+        {derivatives_[0][component].data(), derivatives_[1][component].data(), derivatives_[2][component].data()});
+  }
   // Far from the origin, the offset would drown a small element in rounding errors.
   std::transform(values, values + lattice_.size(), centred_.begin(),
                  [origin = *values](double x) { return x - origin; });

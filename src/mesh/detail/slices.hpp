@@ -2,6 +2,7 @@
 #pragma once
 #include <algorithm>
 #include <plenum/core/rank_groups.hpp>
+#include <plenum/partition/detail/buffer.hpp>
 #include <set>
 
 namespace plenum::mesh {
@@ -22,6 +23,22 @@ struct Slices {
     return static_cast<int>((number - longer_runs) / shorter);
   }
 };
+
+/// An empty vector with room for `count` items on large pages. On small ones, faults take a third of building a mesh.
+template <class T>
+std::vector<T> with_room(std::size_t count) {
+  std::vector<T> items;
+  items.reserve(count);
+  plenum::partition::detail::prefer_large_pages(items.data(), count * sizeof(T));
+  return items;
+}
+
+template <class T>
+std::vector<T> large_vector(std::size_t count, const T& value = {}) {
+  std::vector<T> items = with_room<T>(count);
+  items.resize(count, value);
+  return items;
+}
 
 /// Delivers the mail and joins what arrives, in the order of the senders' ranks.
 template <class T>
@@ -76,8 +93,7 @@ std::vector<T> deal(const Communicator& comm, const Slices& slices, std::vector<
   std::vector<std::pair<GlobalIndex, std::size_t>> order(records.size());
   for (std::size_t i = 0; i < records.size(); ++i) order[i] = {records[i].number, i};
   std::sort(order.begin(), order.end());
-  std::vector<T> sorted;
-  sorted.reserve(records.size());
+  std::vector<T> sorted = with_room<T>(records.size());
   for (const auto& [number, i] : order) sorted.push_back(records[i]);
   return sorted;
 }
@@ -106,12 +122,14 @@ std::vector<T> fetch(const Communicator& comm, const Slices& slices, const std::
   }
   replies = comm.deliver(replies);
 
-  std::vector<T> fetched;
-  fetched.reserve(wanted.size());
+  std::vector<T> fetched = with_room<T>(held.empty() && replies.empty() ? 0 : wanted.size());
   std::map<int, std::size_t> taken;
   for (const GlobalIndex number : wanted) {
     const int holder = slices.holder(number);
-    if (holder == comm.rank()) append_held(number, fetched);
+    if (holder == comm.rank()) {
+      append_held(number, fetched);
+      continue;
+    }
     const std::vector<T>& reply = replies[holder];
     for (std::size_t& i = taken[holder]; i < reply.size() && reply[i].number == number; ++i) {
       fetched.push_back(reply[i]);
