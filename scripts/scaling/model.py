@@ -76,6 +76,7 @@ class CoarseSolve:
     degree: int = 3
     coarsening: float = 20
     least_rows_per_rank: int = 1500
+    rows_per_message: int = 200
 
     def seconds(self, network: Network, ranks: int, rows: float) -> float:
         total, stride, steps = 0.0, 1, [self.degree, self.degree]
@@ -85,15 +86,19 @@ class CoarseSolve:
                 planned *= 2
             while stride < planned:
                 senders = min(FAN_IN, planned // stride, math.ceil(ranks / stride))
+                senders -= stride == 1  # only then is the new holder among them
                 stride *= min(FAN_IN, planned // stride)
-                total += 2 * network.transfer(senders - 1, 4 * rows * min(1, stride / ranks))
+                total += 2 * network.transfer(senders, 4 * rows * min(1, stride / ranks))
             holders, own = math.ceil(ranks / stride), rows * min(1, stride / ranks)
             total += self.seconds_per_row * own
             if holders == 1:
                 return total
-            # Two products for each step, a restriction and a prolongation. The halo is two rows of floats deep.
-            exchanges = 2 * (steps.pop() if steps else 2 * self.degree) + 2
-            total += exchanges * network.transfer(min(holders - 1, self.neighbours), 2 * 4 * 6 * own ** (2 / 3))
+            neighbours = min(holders - 1, self.neighbours)
+            products = steps.pop() if steps else 2 * self.degree
+            if neighbours >= FAN_IN and own < self.rows_per_message * neighbours:
+                products = 1  # the others keep their ghosts
+            # Those before and after the correction, a restriction and a prolongation. The halo is two floats deep.
+            total += (2 * products + 2) * network.transfer(neighbours, 2 * 4 * 6 * own ** (2 / 3))
             rows /= self.coarsening
 
 

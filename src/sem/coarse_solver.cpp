@@ -44,6 +44,7 @@ sparse::Matrix corner_matrix(const Space& space, const Layout& coarse, NodeRows&
 std::unique_ptr<sparse::Amg> make_amg(const sparse::Matrix& matrix, int degree) {
   sparse::Amg::Options options;
   options.plain_first_level = false;
+  options.local_steps = true;
   auto amg = std::make_unique<sparse::Amg>(matrix, options);
   amg->degree = degree;
   return amg;

@@ -52,6 +52,14 @@ std::optional<Prolongator> coarsen(const Operator& matrix, GlobalIndex rows, Hol
   return prolongator;
 }
 
+/// Whether an exchange takes longer than a smoothing step, on a network whose latency is that of 200 rows. Collective.
+bool waits_for_messages(const Operator& level) {
+  constexpr int rows_per_message = 200;
+  std::int64_t most[2] = {static_cast<std::int64_t>(level.ghosts.neighbours.size()), level.csr.rows};
+  level.ghosts.comm.reduce(Reduction::max, most, 2);
+  return most[0] >= fan_in && most[0] * rows_per_message > most[1];
+}
+
 /// Names a stretch of work for Kokkos's profiling tools.
 struct Profiled {
   explicit Profiled(const char* name) { Kokkos::Profiling::pushRegion(name); }
@@ -179,6 +187,7 @@ struct Amg::Level {
 Amg::Amg(const Matrix& matrix, const Options& options) : options_(options) {
   const Profiled region("AMG set-up");
   const Communicator& comm = matrix.comm;
+  if (options.local_steps && options.refreshable) throw std::logic_error("local steps cannot be refreshed");
   const Scaling scaling = choose_scaling(matrix);
   scale_ = coarse_scale_ = scaling.overall;
   row_scales_ = on_device(scaling.by_row);
@@ -211,6 +220,7 @@ Amg::Amg(const Matrix& matrix, const Options& options) : options_(options) {
     Level& level = levels_.emplace_back(FloatRows(CsrRows(current.csr)), current.ghosts, spare);
     // Deep levels cost next to nothing, and smoothing them well keeps the iterations from growing with their number.
     level.smoothing = moves ? 0 : levels() <= 2 ? 1 : 2;
+    if (options.local_steps && !moves && waits_for_messages(current)) level.smoother.keep_steps_local(current);
     if (is_dense) level.invert(current.csr);
     if (!prolongator) break;
     current = product->result();

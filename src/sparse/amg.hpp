@@ -15,6 +15,9 @@ class Amg : public detail::Approximation {
     int max_levels = 25;
     /// Without it, a large matrix takes fewer cycles, but each of them and the set-up cost much more.
     bool plain_first_level = true;
+    /// On levels where ranks have few rows and many neighbours, halves the exchanges of a cycle and smooths a little
+    /// less well. Not with `refreshable`.
+    bool local_steps = false;
   };
 
   Amg(const Matrix& matrix, const Options& options);

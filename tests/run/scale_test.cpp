@@ -10,6 +10,7 @@
 #include <plenum/mesh/detail/text_lines.hpp>
 #include <plenum/partition/partition.hpp>
 #include <plenum/sem/gather_scatter.hpp>
+#include <plenum/sparse/amg.hpp>
 #include <plenum/sparse/assembly.hpp>
 #include <plenum/sparse/detail/assembly_ranks.hpp>
 #include <plenum/sparse/detail/prolongator.hpp>
@@ -171,6 +172,52 @@ TEST(ManyRanks, TakeTurnsToHoldGatheredLevels) {
     held += rows > 0 ? 1 : 0;
   }
   EXPECT_EQ(held, world.rank() == 0 ? 0 : 1);
+}
+
+// Each row is tied to the same row of every other rank, and most strongly to that of one. Solving each rank's rows
+// with the others' held would then swing to and fro.
+TEST(ManyRanks, ConvergeWithStepsThatKeepTheirGhosts) {
+  const Communicator world = Communicator::world();
+  constexpr int rows = 1500;
+  std::vector<GlobalIndex> is;
+  std::vector<GlobalIndex> js;
+  std::vector<double> values;
+  const auto put = [&](GlobalIndex i, GlobalIndex j, double value) {
+    is.push_back(i);
+    js.push_back(j);
+    values.push_back(value);
+  };
+  for (int row = 0; row < rows; ++row) {
+    const GlobalIndex i = world.rank() * rows + row;
+    put(i, i, 0.5);
+    for (int other = 0; other < world.size(); ++other) {
+      const double tie = other == (world.rank() ^ 1) ? 1 : 0.001;
+      put(i, i, tie);
+      put(i, other * rows + row, -tie);
+    }
+  }
+  const sparse::Matrix matrix = sparse::from_coo(
+      world, rows,
+      sparse::CooArrays<GlobalIndex>{static_cast<std::int64_t>(values.size()), is.data(), js.data(), values.data()});
+  const auto error_after_cycles = [&](bool local_steps) {
+    sparse::Amg amg(matrix, {false, 25, false, local_steps});
+    std::mt19937 random(world.rank());
+    std::vector<double> error(rows);
+    for (double& value : error) value = std::uniform_real_distribution<double>(-1, 1)(random);
+    std::vector<double> residual(rows);
+    const auto correction = allocate<double>("correction", rows);
+    for (int cycle = 0; cycle < 6; ++cycle) {
+      multiply(matrix, error.data(), residual.data());
+      amg.apply(to_device("residual", residual).data(), 1, correction.data());
+      const std::vector<double> change = to_host(correction);
+      for (int row = 0; row < rows; ++row) error[row] -= change[row];
+    }
+    return std::sqrt(world.sum(std::inner_product(error.begin(), error.end(), error.begin(), 0.0)) /
+                     matrix.global_rows);
+  };
+  const double local = error_after_cycles(true);
+  EXPECT_LT(local, 1e-5);
+  EXPECT_NE(local, error_after_cycles(false));
 }
 
 // All rows move to one rank, by two stages from 9 ranks on.

@@ -54,6 +54,15 @@ void first_step(int rows, float take, const float* weights, const float* b, floa
       "plenum::sparse::first_step", {rows}, KOKKOS_LAMBDA(At at) { x[at.i] = take * weights[at.i] * b[at.i]; });
 }
 
+// Makes A x + outward (x - start) = b of A x = b, where whole.x is the start, or null for zero.
+void add_outward(int rows, const float* outward, Residual whole, float* row_sums, float* b) {
+  for_each(
+      "plenum::sparse::local_problem", {rows}, KOKKOS_LAMBDA(At at) {
+        row_sums[at.i] = whole.row_sums[at.i] + outward[at.i];
+        b[at.i] = whole.b[at.i] + (whole.x != nullptr ? outward[at.i] * whole.x[at.i] : 0);
+      });
+}
+
 }  // namespace
 
 FloatRows::FloatRows(const RowSource& matrix, const Room& room)
@@ -103,11 +112,11 @@ void Smoother::take_values(const FloatRows& matrix) {
 }
 
 template <class Finish>
-void Smoother::sweep(float* x, const Finish& finish) const {
+void Smoother::sweep(float* x, const Finish& finish, bool exchanges) const {
   float* ghosts = x + padded(rows_);
-  halo_.start(x, ghosts);
+  if (exchanges) halo_.start(x, ghosts);
   couplings_.sweep<true>(SlicedMatrix::Region::inner, x, finish);
-  halo_.finish();
+  if (exchanges) halo_.finish();
   couplings_.sweep<true>(SlicedMatrix::Region::outer, x, finish);
 }
 
@@ -118,15 +127,42 @@ void Smoother::smooth_from_zero(int degree) {
   smooth(degree, 1);
 }
 
+void Smoother::keep_steps_local(const Operator& matrix) {
+  const Csr& csr = matrix.csr;
+  std::vector<float> outward(padded(rows_));
+  for (int row = 0; row < rows_; ++row) {
+    for (Index k = csr.starts(row); k < csr.starts(row + 1); ++k)
+      outward[row] += csr.columns(k) < rows_ ? 0 : static_cast<float>(std::abs(csr.values(k)));
+  }
+  local_ = {matrix.ghosts.size(), to_device("plenum::sparse::outward", outward),
+            allocate<float>("plenum::sparse::local_row_sums", outward.size()),
+            allocate<float>("plenum::sparse::local_b", outward.size())};
+}
+
+// Steps go back and forth between two vectors, and both need the ghosts.
+void Smoother::begin_local_steps(bool from_zero) {
+  float* ghosts = x() + padded(rows_);
+  from_zero ? fill({local_->ghosts}, 0.0F, ghosts) : halo_.start(x(), ghosts);
+  add_outward(padded(rows_), local_->outward.data(), {b(), row_sums_.data(), from_zero ? nullptr : x()},
+              local_->row_sums.data(), local_->b.data());
+  if (!from_zero) halo_.finish();
+  assign({local_->ghosts}, 1, ghosts, previous_.data() + padded(rows_));
+}
+
 void Smoother::smooth(int degree, int first_step) {
+  if (local_) begin_local_steps(first_step > 0);
+  const float* right_side = local_ ? local_->b.data() : b();
+  const float* row_sums = (local_ ? local_->row_sums : row_sums_).data();
   for (int step = first_step; step < degree; ++step) {
     const auto [keep, take] = krylov::chebyshev_step(step, 1);
-    sweep(x(), Step{{b(), row_sums_.data(), x()},
-                    weights_.data(),
-                    static_cast<float>(keep),
-                    static_cast<float>(take),
-                    step > first_step ? 1.0F : 0.0F,
-                    previous_.data()});
+    sweep(x(),
+          Step{{right_side, row_sums, x()},
+               weights_.data(),
+               static_cast<float>(keep),
+               static_cast<float>(take),
+               step > first_step ? 1.0F : 0.0F,
+               previous_.data()},
+          !local_);
     std::swap(x_, previous_);
   }
 }

@@ -33,6 +33,10 @@ class Smoother {
   /// For a matrix of the same pattern. What it returns is valid until the next call.
   FloatRows set_values(const RowSource& matrix);
 
+  /// From now on, a run of steps starts with one exchange, or none from zero. As in an l1 smoother, the couplings to
+  /// other ranks also join the diagonal, which keeps it convergent however strong they are.
+  void keep_steps_local(const Operator& matrix);
+
   [[nodiscard]] int rows() const { return rows_; }
   [[nodiscard]] float* b() const { return b_.data(); }
   /// Smoothing moves it, so ask again afterwards.
@@ -49,7 +53,8 @@ class Smoother {
  private:
   void take_values(const FloatRows& matrix);
   template <class Finish>
-  void sweep(float* x, const Finish& finish) const;
+  void sweep(float* x, const Finish& finish, bool exchanges = true) const;
+  void begin_local_steps(bool from_zero);
 
   int rows_;
   Index vector_size_;
@@ -62,6 +67,14 @@ class Smoother {
   Array<float> b_;
   Array<float> x_;
   Array<float> previous_;
+  struct LocalProblem {
+    int ghosts;
+    /// The magnitudes of each row's couplings to other ranks.
+    Array<float> outward;
+    Array<float> row_sums;
+    Array<float> b;
+  };
+  std::optional<LocalProblem> local_;
 };
 
 }  // namespace plenum::sparse::detail
