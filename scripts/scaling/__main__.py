@@ -23,7 +23,8 @@ def main() -> None:
     parser.add_argument("--program", type=Path, default=Path("build/bin/plenum"))
     parser.add_argument("--launcher", default="mpirun -n", help="the words before the number of ranks")
     parser.add_argument("--ranks", type=power_of_two, nargs="+", default=[2, 16, 64], help="for counts")
-    parser.add_argument("--order", type=int, default=11, help="that flow runs at, to model order 12")
+    parser.add_argument("--order", type=int, default=12, help="that flow runs at, to model order 12")
+    parser.add_argument("--plan", default="", help="for flow, as solver.poisson; by default the one chosen on 8 ranks")
     parser.add_argument("--side", type=int, default=100, help="of the cube of rows, for amg")
     options = parser.parse_args()
     program = Program(options.program, shlex.split(options.launcher))
@@ -31,7 +32,7 @@ def main() -> None:
         parser.error(f"{program.counter} is missing: build the target plenum_counter, with MPI")
     run = {
         "counts": lambda: studies.counts(program, options.ranks),
-        "flow": lambda: studies.flow(program, options.order),
+        "flow": lambda: studies.flow(program, options.order, options.plan),
         "amg": lambda: studies.amg(program, options.side),
         "poisson": lambda: studies.poisson(program),
     }

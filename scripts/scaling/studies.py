@@ -1,13 +1,14 @@
 """The tables of docs/performance.md, each a list of rows under a row of headings."""
 
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from statistics import mean
+from statistics import mean, median
 
 from . import workloads
 from .model import CoarseSolve, Network, Stretch, poisson_seconds, replay
-from .trace import Counts, Program, Run, Trace, busiest, entries, within
+from .trace import Counts, Program, Run, Trace, busiest, count, entries, within
 
 Table = list[list[str]]
 NETWORKS = (Network(), Network(pipelined=True))
@@ -26,25 +27,28 @@ def counts(program: Program, rank_counts: Sequence[int]) -> Table:
             return traffic(busiest(within(trace, *phases) for trace in run.traces))
 
         def size(run: Run, iterations: float | None = None) -> str:
-            heap = f"{busiest(run.traces).heap / 1e6:.1f}"
+            heaps = [count(trace).heap / 1e6 for trace in run.traces]
+            heap = f"{median(heaps):.1f}; {max(heaps):.1f}"
             return heap if iterations is None else f"{heap}; {iterations:.3g}"
 
         columns.append(
             {
-                "Elements: mesh and partition": row(flow, "mesh"),
+                "Elements: most neighbours": str(busiest(within(t, "advection") for t in flow.traces).widest),
+                "mesh and partition": row(flow, "mesh"),
                 "set-up": row(flow, "set-up"),
                 "a step": traffic(busiest(workloads.last_steps(trace, 1) for trace in flow.traces)),
                 "monitors": row(flow, "monitors"),
                 "fields and checkpoint": row(flow, "output", "checkpoints"),
-                "MB; pressure iterations": size(flow, flow.report["iterations"]["pressure"]),
+                "MB: median; most; pressure iterations": size(flow, flow.report["iterations"]["pressure"]),
                 "AMG: set-up": row(system, "AMG set-up"),
                 "solve": row(system, "AMG with CG"),
-                "MB; iterations": size(system, system.report["iterations"]),
-                "Cartesian: set-up": row(grid, "mesh", "set-up"),
+                "MB: median; most; iterations": size(system, system.report["iterations"]),
+                "Cartesian: ranks": re.findall(r"ranks=(\S+)", grid.report["poisson_plan"])[0],
+                "their set-up": row(grid, "mesh", "set-up"),
                 "two steps: Poisson solves": row(grid, "pressure"),
                 "the rest": row(grid, "given values", "momentum", "correction"),
                 "monitors and output": row(grid, "monitors", "output", "checkpoints"),
-                "MB": size(grid),
+                "MB: median; most": size(grid),
             }
         )
     return [["Ranks", *map(str, rank_counts)]] + [[name, *(column[name] for column in columns)] for name in columns[0]]
@@ -82,17 +86,20 @@ def without_cycles(trace: Trace) -> Trace:
     return [event for event in trace if "AMG cycle" not in event.phases or event.kind == "enter"]
 
 
-def flow_loads(program: Program, order: int) -> tuple[Load, Load]:
+def flow_loads(program: Program, order: int, plan: str) -> tuple[Load, Load]:
     """One mesh on 8 and on 64 ranks, which then hold what 2,560 and 20,480 do of 621,610 elements of order 12.
 
     Among 64, a rank has all the neighbours that it will ever have; among 8, its work is least disturbed by the others.
     """
     shape, steps = (10, 14, 14), 2
-    runs = [workloads.spectral(program, ranks, shape, order, 3 + steps, workloads.UNWATCHED) for ranks in (8, 64)]
+    runs = []
+    for ranks in (8, 64):
+        runs.append(workloads.spectral(program, ranks, shape, order, 3 + steps, workloads.UNWATCHED, plan))
+        plan = runs[0].report["poisson_plan"]
     whole = [[workloads.last_steps(trace, steps) for trace in run.traces] for run in runs]
     few, many = ([without_cycles(trace) for trace in traces] for traces in whole)
     cycles = [len(entries(traces[0], "AMG cycle")) for traces in whole]
-    per_row = work_in(within(whole[0][0], "AMG cycle")) / cycles[0] / math.prod(shape)
+    per_row = max(work_in(within(trace, "AMG cycle")) for trace in whole[0]) / cycles[0] / math.prod(shape)
     among_few, among_many = busiest(few), busiest(many)
     coarse = CoarseSolve(per_row, among_many.widest)
     # Work is taken to grow only as the nodes do, which understates it and so the efficiency.
@@ -101,13 +108,13 @@ def flow_loads(program: Program, order: int) -> tuple[Load, Load]:
     widened = Stretch(nodes, among_many.widest / among_few.widest, surface * face_nodes)
     sped_up = Stretch(nodes * mean(map(work_in, few)) / 8 / mean(map(work_in, many)), 1, face_nodes)
     per_node = 8 * mean(map(work_in, few)) / steps / math.prod(shape) / (order + 1) ** 3
-    print(f"In {steps} steps on 64 ranks: {among_many}; cycles on 8 and 64: {cycles}")
+    print(f"In {steps} steps on 64 ranks: {among_many}; cycles on 8 and 64: {cycles}; plan: {plan}")
     print(f"Nanoseconds: {per_node * 1e9:.0f} a node and step, {per_row * 1e9:.0f} a coarse row and cycle\n")
     return Load(few, widened, steps, cycles[0], coarse), Load(many, sped_up, steps, cycles[1], coarse)
 
 
-def flow(program: Program, order: int) -> Table:
-    heavy, light = flow_loads(program, order)
+def flow(program: Program, order: int, plan: str) -> Table:
+    heavy, light = flow_loads(program, order, plan)
     elements = 621_610
     runs = {
         "2,560 ranks": (heavy, 2560, elements),

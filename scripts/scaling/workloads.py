@@ -3,6 +3,7 @@
 import math
 import tempfile
 from collections.abc import Sequence
+from functools import reduce
 from pathlib import Path
 
 import numpy as np
@@ -30,11 +31,8 @@ point = [0.3, 0.4, 0.5]
 [output]
 monitors_every_steps = 1
 """
-# A plan that is chosen by timing would suit the crowded cores.
-PINNED = """
-[solver]
-poisson = { smoother = "schwarz", degree = 6, coarse = "orders" }
-"""
+# For counts, which must not depend on the clock.
+PINNED = "{ smoother = 'schwarz', degree = 6, coarse = 'orders' }"
 UNWATCHED = """
 [output]
 fields = false
@@ -61,10 +59,12 @@ def run_case(program: Program, ranks: int, text: str) -> Run:
         return program.traced(ranks, "run", Path(folder, "case.toml"), "--output", Path(folder, "out"))
 
 
-def spectral(program: Program, ranks: int, shape: Shape, order: int, steps: int, rest: str) -> Run:
+def spectral(program: Program, ranks: int, shape: Shape, order: int, steps: int, rest: str, plan: str = PINNED) -> Run:
+    """With an empty plan, the pressure solver chooses its own."""
     upper = [4 * math.ceil(count / 4) for count in shape]
     mesh = f"[mesh]\norder = {order}\n" + box("box", "elements", shape, upper)
-    return run_case(program, ranks, mesh + FLOW.format(period=4, steps=steps) + PINNED + rest)
+    solver = f"[solver]\npoisson = {plan}\n" if plan else ""
+    return run_case(program, ranks, mesh + FLOW.format(period=4, steps=steps) + solver + rest)
 
 
 def cartesian(program: Program, ranks: int, shape: Shape, plan: str, steps: int, rest: str) -> Run:
@@ -82,6 +82,19 @@ def solve(program: Program, rank_counts: Sequence[int], shape: Shape) -> list[Ru
         scipy.io.mmwrite(b, np.random.default_rng(0).uniform(-1, 1, (matrix.shape[0], 1)))
         arguments = ("solve", a, "--rhs", b, "--preconditioner", "amg")
         return [program.traced(ranks, *arguments) for ranks in rank_counts]
+
+
+def bisect(program: Program, ranks: int, shape: Shape) -> Run:
+    """A lattice of any dimension."""
+    graph = reduce(
+        scipy.sparse.kronsum, (scipy.sparse.diags_array([1, 1], offsets=[-1, 1], shape=(n, n)) for n in shape)
+    )
+    rows = graph.tolil().rows
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "lattice.graph")
+        lines = (" ".join(str(vertex + 1) for vertex in row) for row in rows)
+        path.write_text(f"{len(rows)} {sum(map(len, rows)) // 2}\n" + "\n".join(lines))
+        return program.traced(ranks, "partition", path, "--parts", "2", "--output", Path(folder, "parts"))
 
 
 def last_steps(trace: Trace, steps: int) -> Trace:

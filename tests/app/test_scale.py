@@ -36,6 +36,21 @@ def test_a_flow_on_three_times_the_ranks(program):
     assert after.bytes <= 1.3 * before.bytes
 
 
+# In four dimensions a cut is so large that the band about it, which one rank takes, is full at both sizes.
+def test_the_band_about_a_cut_stops_growing(program):
+    few, many = (workloads.bisect(program, ranks, [side] * 4) for ranks, side in ((8, 16), (20, 20)))
+    assert busiest(many.traces).heap <= 1.25 * busiest(few.traces).heap
+
+
+def test_ghost_layers_stay_the_same_while_a_pencil_does(program):
+    def traffic(side):
+        plan = f"ranks={side}x{side} x=product y=product z=thomas"
+        run = workloads.cartesian(program, side**2, (8, 8 * side, 8 * side), plan, 1, workloads.UNWATCHED)
+        return busiest(within(trace, "given values", "momentum", "correction") for trace in run.traces).bytes
+
+    assert traffic(3) == traffic(2) > 0
+
+
 def test_the_poisson_model_has_the_solvers_traffic(program):
     cells = (8, 16, 32)
     run = workloads.cartesian(program, 16, cells, "ranks=1x16 z=thomas lines=distributed", 1, workloads.UNWATCHED)
