@@ -26,7 +26,8 @@ class CsrReader {
       : arrays_(arrays),
         shift_(matrix.first_row + arrays.base),
         rows_(matrix.rows),
-        entries_(matrix.rows == 0 ? 0 : start(matrix.rows)) {}
+        entries_(matrix.rows == 0 ? 0 : start(matrix.rows)),
+        below_diagonal_(entries_ / std::max(matrix.rows, 1) / 3) {}
 
   /// The faces of a matrix that has both triangles and a whole diagonal. Any other has more or fewer.
   [[nodiscard]] Index usual_faces() const { return std::max<Index>(0, (entries_ - static_cast<Index>(rows_)) / 2); }
@@ -98,10 +99,11 @@ class CsrReader {
 
   /// On an unstructured mesh, waiting for mirror images would take most of the time.
   [[gnu::always_inline]] void prefetch_image(Index k) const {
-    constexpr Index ahead = 64;
+    constexpr Index ahead = 128;
     const Index first = start(static_cast<Index>(std::min(column(std::min(k + ahead, entries_ - 1)), rows_)));
     __builtin_prefetch(arrays_.columns + first);
     __builtin_prefetch(arrays_.values + first);
+    __builtin_prefetch(arrays_.values + std::min(first + below_diagonal_, entries_));
   }
 
   /// -1 if there is none. It may miss an entry of a long row that is not sorted.
@@ -139,6 +141,8 @@ class CsrReader {
   GlobalIndex shift_;
   std::uint64_t rows_;
   Index entries_;
+  /// A place in a row that is usually well into its lower part.
+  Index below_diagonal_;
 };
 
 void finish_faces(Matrix& matrix, const std::vector<CsrPart>& parts) {

@@ -63,6 +63,7 @@ class FloatDilu final : public Iteration {
       : method_(method),
         space_{matrix.comm, {in_whole_slices(matrix.rows)}, {}},
         split_{matrix.rows, in_whole_slices(host_parts(matrix.rows).length)},
+        diagonal_(matrix.diagonal),
         inverse_pivots_(eliminate(matrix, split_, Updates::diagonal)),
         vectors_(allocate_host<float>("plenum::sparse::dilu", vector_count * stride())),
         halo_(product.ghosts),
@@ -82,6 +83,8 @@ class FloatDilu final : public Iteration {
       parts_[row / split_.length].remote.push_back({row, ghost, static_cast<float>(value * inverses[row])});
     });
     if (method == Method::cg) set_weights(diagonal);
+    const auto ratio = [=](At at) { return -std::abs(diagonal[at.i] * inverses[at.i]); };
+    if (max_each("plenum::sparse::dilu::ratios", {split_.rows}, ratio) < -0.5) inverse_pivots_ = {};
   }
 
   krylov::Result improve(double* r, double size, double* x, const krylov::Stopping& stop) override {
@@ -163,12 +166,20 @@ class FloatDilu final : public Iteration {
   /// Returns the number that it was divided by, to bring it into the range of float.
   double load_residual(const double* r) const {
     const double* inverses = inverse_pivots_.data();
-    const double scale = space_.comm.max(max_each("plenum::sparse::dilu::scale", {split_.rows},
-                                                  [=](At at) { return std::abs(r[at.i] * inverses[at.i]); }));
+    if (inverse_pivots_.size() > 0) return load_scaled([=](Index row) { return r[row] * inverses[row]; });
+    return load_scaled([r, K = vector(middle), diagonal = diagonal_.data()](Index row) {
+      return r[row] * (K[row] + 2.0) / diagonal[row];
+    });
+  }
+
+  template <class Value>
+  double load_scaled(const Value& value) const {
+    const double scale = space_.comm.max(
+        max_each("plenum::sparse::dilu::scale", {split_.rows}, [=](At at) { return std::abs(value(at.i)); }));
     float* w = vector(residual);
-    set_rows(w, [=, factor = 1 / scale](Index row) { return r[row] * inverses[row] * factor; });
+    set_rows(w, [=, factor = 1 / scale](Index row) { return value(row) * factor; });
     on_parts("plenum::sparse::dilu::residual", [w](const Part& part) {
-      part.triangles.solve_lower(w, [w](Index row, SliceValues value) { store_slice(value, w + row); });
+      part.triangles.solve_lower(w, [w](Index row, SliceValues solved) { store_slice(solved, w + row); });
     });
     return scale;
   }
@@ -204,6 +215,8 @@ class FloatDilu final : public Iteration {
   double curvature_ = 0;
   krylov::PlainSpace<float> space_;
   Parts split_;
+  HostArray<double> diagonal_;
+  /// Empty if K and the diagonal give them to the precision of float, as they usually do.
   HostArray<double> inverse_pivots_;
   HostArray<float> vectors_;
   std::vector<Part> parts_;
