@@ -201,6 +201,7 @@ Amg::Amg(const Matrix& matrix, const Options& options) : options_(options) {
     if (options.max_levels > 1) current = level.plain.emplace(finest, current.ghosts).product(finest);
     rows = comm.sum(GlobalIndex{current.csr.rows});
     if (rows == 0) level.plain.reset();
+    if (level.plain && !options.refreshable) level.plain->end_products();
   } else {
     current.csr = given().whole();
   }

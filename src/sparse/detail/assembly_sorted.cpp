@@ -49,9 +49,6 @@ class CsrReader {
     Index unclaimed = 0;
     bool differs = false;
     const Index room = part.first_face + part.faces;
-    // Until its turn comes, a row's face start says where its next mirror image should be.
-    int* expected = matrix.face_starts.data();
-    std::fill(expected + begin, expected + end, 0);
     for (Index row = begin, k = start(begin); row < end; ++row) {
       matrix.face_starts(row) = static_cast<int>(face);
       double diagonal = 0;
@@ -69,8 +66,7 @@ class CsrReader {
         } else if (neighbour >= rows_) {
           if (!add_remote(matrix, row, k, part)) return false;
         } else {
-          const Index image =
-              neighbour < std::uint64_t(end) ? find_next(neighbour, row, expected[neighbour]) : find(neighbour, row);
+          const Index image = find(neighbour, row);
           const double mirrored = image < 0 ? 0 : arrays_.values[image];
           if (neighbour <= previous || face == room || !std::isfinite(value - mirrored)) return false;
           unclaimed -= image < 0 ? 0 : 1;
@@ -103,7 +99,7 @@ class CsrReader {
     const Index first = start(static_cast<Index>(std::min(column(std::min(k + ahead, entries_ - 1)), rows_)));
     __builtin_prefetch(arrays_.columns + first);
     __builtin_prefetch(arrays_.values + first);
-    __builtin_prefetch(arrays_.values + std::min(first + below_diagonal_, entries_));
+    if (below_diagonal_ > 3) __builtin_prefetch(arrays_.values + std::min(first + below_diagonal_, entries_));
   }
 
   /// -1 if there is none. It may miss an entry of a long row that is not sorted.
@@ -120,14 +116,6 @@ class CsrReader {
       if (arrays_.columns[k] == number) return k;
     }
     return -1;
-  }
-
-  /// Tries the entry at `place` in the row first, and moves that past what it finds.
-  Index find_next(Index row, Index wanted, int& place) const {
-    Index k = start(row) + place;
-    if (k >= start(row + 1) || arrays_.columns[k] != wanted + shift_) k = find(row, wanted);
-    if (k >= 0) place = static_cast<int>(k + 1 - start(row));
-    return k;
   }
 
   bool add_remote(const Matrix& matrix, Index row, Index k, CsrPart& part) const {

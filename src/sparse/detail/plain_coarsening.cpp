@@ -3,6 +3,16 @@
 #include <plenum/sparse/detail/plain_coarsening.hpp>
 
 namespace plenum::sparse::detail {
+namespace {
+
+// On a CPU, each short loop over members would end in a mispredicted branch.
+#ifdef PLENUM_DEVICE_LAYOUT
+constexpr bool restricts_by_members = true;
+#else
+constexpr bool restricts_by_members = on_gpu;
+#endif
+
+}  // namespace
 
 PlainCoarsening::PlainCoarsening(const FloatRows& fine, const Ghosts& ghosts) : fine_rows_(fine.rows) {
   constexpr RowId no_row = -1;
@@ -29,6 +39,7 @@ PlainCoarsening::PlainCoarsening(const FloatRows& fine, const Ghosts& ghosts) : 
   for (int k = 0, total = 0; k <= last; ++k) total += std::exchange(cursors[k], total);
   for (int row = 0; row < fine.rows; ++row) members_(cursors[std::min(targets[row], last)]++) = row;
   device_targets_ = on_device(targets_);
+  if (!restricts_by_members) return;
   device_member_starts_ = on_device(member_starts_);
   device_members_ = on_device(members_);
 }
@@ -75,6 +86,16 @@ Operator PlainCoarsening::product(const FloatRows& fine) const {
 }
 
 void PlainCoarsening::restrict_to(float* coarse, const float* fine) const {
+  if (!restricts_by_members) {
+    // No aggregate spans two parts.
+    fill({coarse_rows_}, 0.0F, coarse);
+    return for_each_part("plenum::sparse::restrict", host_parts(fine_rows_),
+                         [=, targets = targets_.data(), count = coarse_rows_](int, int begin, int end) {
+                           for (int row = begin; row < end; ++row) {
+                             if (targets[row] < count) coarse[targets[row]] += fine[row];
+                           }
+                         });
+  }
   const int* starts = device_member_starts_.data();
   const int* members = device_members_.data();
   for_each_index(

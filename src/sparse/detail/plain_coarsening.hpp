@@ -12,6 +12,8 @@ class PlainCoarsening {
 
   /// The coarse matrix. Its pattern follows from the fine one's alone.
   [[nodiscard]] Operator product(const FloatRows& fine) const;
+  /// Frees what only product() needs.
+  void end_products() { member_starts_ = members_ = {}; }
 
   void restrict_to(float* coarse, const float* fine) const;
   /// Adds to `fine`.
