@@ -114,38 +114,64 @@ struct Buffers {
   }
 };
 
-// The first copy of each shared node keeps this rank's part until the others arrive.
 template <class Combine, class T>
-void pack(ListsView<LocalIndex> copies, ListsView<Slots> slots, Index first, Index end, Shape shape, T* field,
-          Buffers<T> outgoing) {
+struct SharedNodes {
+  const Couple* couples;
+  ListsView<LocalIndex> copies;
+  ListsView<Slots> slots;
+  Shape shape;
+  T* field;
+
+  // The first copy of each node keeps this rank's part until the others arrive.
+  KOKKOS_FUNCTION void pack(Index node, const Buffers<T>& outgoing) const {
+    for (int component = 0; component < shape.components; ++component) {
+      T* values = field + component * shape.points;
+      const T part = values[*copies.begin(node)] = gather<Combine>(copies.begin(node), copies.size(node), values);
+      for (int k = 0; k < slots.size(node); ++k) {
+        const int slot = slots.begin(node)[k].sent;
+        if (slot != Slots::own) outgoing.at(slot)[component] = part;
+      }
+    }
+  }
+
+  KOKKOS_FUNCTION void unpack(Index node, const Buffers<T>& incoming) const {
+    for (int component = 0; component < shape.components; ++component) {
+      T* values = field + component * shape.points;
+      T result = 0;
+      for (int k = 0; k < slots.size(node); ++k) {
+        const int slot = slots.begin(node)[k].received;
+        const T part = slot == Slots::own ? values[*copies.begin(node)] : incoming.at(slot)[component];
+        result = k == 0 ? part : Combine::of(result, part);
+      }
+      scatter(copies.begin(node), copies.size(node), result, values);
+    }
+  }
+};
+
+// The couples and the others share a launch.
+template <class Combine, class T>
+void pack(SharedNodes<Combine, T> nodes, SharedCount first, SharedCount end, Buffers<T> outgoing) {
+  const int couples = end.couples - first.couples;
   for_each_index(
-      "plenum::sem::gather_scatter::pack", end - first, KOKKOS_LAMBDA(Index offset) {
-        const Index node = first + offset;
-        for (int component = 0; component < shape.components; ++component) {
-          T* values = field + component * shape.points;
-          const T part = values[*copies.begin(node)] = gather<Combine>(copies.begin(node), copies.size(node), values);
-          for (int k = 0; k < slots.size(node); ++k) {
-            const int slot = slots.begin(node)[k].sent;
-            if (slot != Slots::own) outgoing.at(slot)[component] = part;
-          }
-        }
+      "plenum::sem::gather_scatter::pack", end.total() - first.total(), KOKKOS_LAMBDA(Index k) {
+        if (k >= couples) return nodes.pack(first.others + k - couples, outgoing);
+        const Couple couple = nodes.couples[first.couples + k];
+        T* sent = outgoing.at(couple.slots.sent);
+        for (int c = 0; c < nodes.shape.components; ++c) sent[c] = nodes.field[c * nodes.shape.points + couple.place];
       });
 }
 
+// Two parts give the same bits in either order.
 template <class Combine, class T>
-void unpack(ListsView<LocalIndex> copies, ListsView<Slots> slots, Index nodes, Shape shape, Buffers<T> incoming,
-            T* field) {
+void unpack(SharedNodes<Combine, T> nodes, SharedCount count, Buffers<T> incoming) {
   for_each_index(
-      "plenum::sem::gather_scatter::unpack", nodes, KOKKOS_LAMBDA(Index node) {
-        for (int component = 0; component < shape.components; ++component) {
-          T* values = field + component * shape.points;
-          T result = 0;
-          for (int k = 0; k < slots.size(node); ++k) {
-            const int slot = slots.begin(node)[k].received;
-            const T part = slot == Slots::own ? values[*copies.begin(node)] : incoming.at(slot)[component];
-            result = k == 0 ? part : Combine::of(result, part);
-          }
-          scatter(copies.begin(node), copies.size(node), result, values);
+      "plenum::sem::gather_scatter::unpack", count.total(), KOKKOS_LAMBDA(Index k) {
+        if (k >= count.couples) return nodes.unpack(k - count.couples, incoming);
+        const Couple couple = nodes.couples[k];
+        const T* received = incoming.at(couple.slots.received);
+        for (int c = 0; c < nodes.shape.components; ++c) {
+          T& value = nodes.field[c * nodes.shape.points + couple.place];
+          value = Combine::of(value, received[c]);
         }
       });
 }
@@ -163,16 +189,16 @@ template <class Combine, class T>
 void GatherScatter::combine_after(const std::function<void(ElementRange)>& produce, int components, T* field,
                                   const std::function<void()>& meanwhile) const {
   const Shape shape = layout_.shape(components);
-  const ListsView<LocalIndex> copies(shared_copies_);
-  const ListsView<Slots> slots(shared_slots_);
+  const SharedNodes<Combine, T> shared{couples_.data(), ListsView(shared_copies_), ListsView(shared_slots_), shape,
+                                       field};
   const DeviceExchange& early = waves_.front().exchange;
   const DeviceExchange& late = waves_.back().exchange;
   const Buffers<T> outgoing{early.outgoing<T>(), late.outgoing<T>(), components};
   int produced = 0;
-  int packed = 0;
+  SharedCount packed;
   for (const Wave& wave : waves_) {
     if (wave.elements > produced) produce({produced, wave.elements});
-    if (wave.nodes > packed) pack<Combine>(copies, slots, packed, wave.nodes, shape, field, outgoing);
+    if (wave.nodes.total() > packed.total()) pack(shared, packed, wave.nodes, outgoing);
     wave.exchange.start(components * sizeof(T));
     produced = wave.elements;
     packed = wave.nodes;
@@ -187,9 +213,9 @@ void GatherScatter::combine_after(const std::function<void(ElementRange)>& produ
     kernels::launch_teams("plenum::sem::gather_scatter", first / kernels::block_size, end / kernels::block_size, local);
   }
   if (meanwhile) meanwhile();
-  if (packed == 0) return;
+  if (packed.total() == 0) return;
   for (const Wave& wave : waves_) wave.exchange.finish();
-  unpack<Combine, T>(copies, slots, packed, shape, {early.incoming<T>(), late.incoming<T>(), components}, field);
+  unpack(shared, packed, Buffers<T>{early.incoming<T>(), late.incoming<T>(), components});
 }
 
 template <class T>

@@ -26,6 +26,20 @@ struct Slots {
   int received = own;
 };
 
+/// A node with one copy here and one other rank, as most shared nodes are.
+struct Couple {
+  LocalIndex place;
+  Slots slots;
+};
+
+/// A place in the lists of shared nodes.
+struct SharedCount {
+  int couples = 0;
+  int others = 0;
+
+  [[nodiscard]] int total() const { return couples + others; }
+};
+
 /// Where nearly all of a rank's elements touch another's, too few are left to hide its messages. The early wave then
 /// leaves after this many, which should be those that share most. Otherwise 0.
 constexpr int early_elements(int exchanging, int elements) {
@@ -94,14 +108,15 @@ class GatherScatter {
   // Nodes of this rank alone, listed by the block of elements that holds their last copy.
   Lists<Stencils> local_stencils_;
   Array<LocalIndex> local_copies_;
-  // Nodes shared with other ranks, in the order that they are ready: their copies here, and their slots in order of
-  // rank.
+  // Nodes shared with other ranks, in the order that they are ready: the couples, and for the others their copies here
+  // and their slots in order of rank.
+  Array<Couple> couples_;
   Lists<LocalIndex> shared_copies_;
   Lists<Slots> shared_slots_;
   struct Wave {
     /// It leaves when this many elements are done, and this many shared nodes packed.
     int elements = 0;
-    int nodes = 0;
+    SharedCount nodes;
     DeviceExchange exchange;
   };
   std::array<Wave, waves> waves_;

@@ -150,15 +150,27 @@ DeviceExchange::Route route_of(int wave, const Timetable& departures, const Time
   return route;
 }
 
-/// With this rank's own part in its place among the others.
-void append_slots(const SharedNode& node, const Sharers& sharers, int rank, const std::vector<int>& sent,
-                  const std::vector<int>& received, ListBuilder<Slots>& slots) {
-  std::size_t k = node.first;
-  for (; k < node.end && sharers[k].second < rank; ++k) slots.items.push_back({sent[k], received[k]});
-  slots.items.emplace_back();
-  for (; k < node.end; ++k) slots.items.push_back({sent[k], received[k]});
-  slots.close();
-}
+struct SharedLists {
+  const Sharers& sharers;
+  int rank;
+  std::vector<int> sent;
+  std::vector<int> received;
+  std::vector<Couple> couples{};
+  ListBuilder<LocalIndex> copies{};
+  ListBuilder<Slots> slots{};
+
+  void append(const SharedNode& node) {
+    std::size_t k = node.first;
+    if (node.run.count == 1 && node.end == k + 1)
+      return couples.push_back({node.run.first->index, {sent[k], received[k]}});
+    for (; k < node.end && sharers[k].second < rank; ++k) slots.items.push_back({sent[k], received[k]});
+    slots.items.emplace_back();
+    for (; k < node.end; ++k) slots.items.push_back({sent[k], received[k]});
+    slots.close();
+    copies.append(node.run);
+    copies.close();
+  }
+};
 
 }  // namespace
 
@@ -221,23 +233,20 @@ GatherScatter::GatherScatter(const Communicator& comm, const Layout& layout, con
 
   const Timetable departures = departures_of(shared, sharers);
   const Timetable arrivals = comm.deliver(departures);
-  const std::vector<int> sent = slots_of(departures, sharers);
-  const std::vector<int> received = slots_of(arrivals, sharers);
-  ListBuilder<LocalIndex> shared_copies;
-  ListBuilder<Slots> shared_slots;
+  SharedLists lists{sharers, comm.rank(), slots_of(departures, sharers), slots_of(arrivals, sharers)};
+  // In the order of the field, of which each cache line is then visited once.
+  std::sort(shared.begin(), shared.end(),
+            [](const SharedNode& a, const SharedNode& b) { return a.run.last().index < b.run.last().index; });
+  auto node = shared.begin();
   for (int wave = 0; wave < waves; ++wave) {
-    for (const SharedNode& node : shared) {
-      if (node.wave != wave) continue;
-      append_slots(node, sharers, comm.rank(), sent, received, shared_slots);
-      shared_copies.append(node.run);
-      shared_copies.close();
-    }
-    waves_[wave].nodes = shared_copies.count();
+    for (; node != shared.end() && node->wave == wave; ++node) lists.append(*node);
+    waves_[wave].nodes = {static_cast<int>(lists.couples.size()), lists.copies.count()};
     waves_[wave].exchange =
         DeviceExchange(comm, {route_of(wave, departures, arrivals)}, max_components * sizeof(double));
   }
-  shared_copies_ = shared_copies.finish();
-  shared_slots_ = shared_slots.finish();
+  couples_ = to_device("plenum::sem::couples", lists.couples);
+  shared_copies_ = lists.copies.finish();
+  shared_slots_ = lists.slots.finish();
 
   ListBuilder<Stencils> stencils;
   std::vector<LocalIndex> places;
