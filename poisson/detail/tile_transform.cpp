@@ -6,15 +6,22 @@
 namespace plenum::poisson::detail {
 namespace {
 
-/// Memory to ask for while the arithmetic runs, a cache line at each step.
+/// Rows to ask for while the arithmetic runs, a cache line at each step.
 struct Upcoming {
-  const char* next = nullptr;
-  const char* end = nullptr;
+  const double* row = nullptr;
+  int rows = 0;
+  int length = 0;
+  std::int64_t stride = 0;
+  int next = 0;
 
   void step() {
-    if (next >= end) return;
-    __builtin_prefetch(next, 0, 2);
-    next += 64;
+    if (rows <= 0) return;
+    __builtin_prefetch(row + next, 0, 2);
+    next += 8;
+    if (next < length) return;
+    next = 0;
+    row += stride;
+    --rows;
   }
 };
 
@@ -139,9 +146,9 @@ class Tiles final : public TileTransform {
         const Strip strip{block.data + sheet * block.stride[outer] + line * block.stride[across], block.extent[axis],
                           std::min(left, tile_lanes<T>), block.stride[axis], block.stride[across]};
         Upcoming upcoming;
-        if (axis == 0 && strip.across < 2 * strip.length) {
-          upcoming.next = reinterpret_cast<const char*>(strip.data + (strip.lines - 1) * strip.across + strip.length);
-          upcoming.end = upcoming.next + std::min(left - strip.lines, tile_lanes<T>) * strip.across * sizeof(double);
+        if (axis == 0 && left > strip.lines) {
+          upcoming = {strip.data + strip.lines * strip.across, std::min(left - strip.lines, tile_lanes<T>),
+                      strip.length, strip.across};
         }
         transform(passes_[direction], strip, static_cast<T*>(scratch), upcoming);
       }

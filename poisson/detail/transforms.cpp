@@ -9,7 +9,9 @@ void Transforms::add(int axis, const Eigenbasis& basis, Method method, bool in_f
     return;
   }
   tiled_.push_back({axis, make_tile_transform(basis, in_float)});
-  const std::size_t bytes = threads_ * tiled_.back().transform->scratch_bytes();
+  // A core reads far ahead of its own tiles, and would keep taking the next one's from it.
+  constexpr std::size_t apart = 1 << 15;
+  const std::size_t bytes = threads_ * (tiled_.back().transform->scratch_bytes() + apart);
   if (bytes > scratch_.size()) scratch_ = HostArray<char>("plenum::poisson::tiles", bytes);
 }
 
