@@ -79,7 +79,7 @@ struct LatticeEvaluator::Parts {
 };
 
 LatticeEvaluator::LatticeEvaluator(const Expression& expression) : parts_(std::make_shared<Parts>()) {
-  const RowProgram program = for_rows(expression.program().instructions);
+  const RowProgram program = row_program(expression.program().instructions);
   parts_->rest = to_device("plenum::expression::program", program.rest);
   for (const std::vector<Instruction>& part : program.along_x) {
     parts_->along_x.push_back(to_device("plenum::expression::program", part));

@@ -20,7 +20,7 @@ void tabulate(Term& term, RowProgram& program) {
 }  // namespace
 
 // A duplicate only ever meets powers of its original, which vary as it does. So the two are tabulated together.
-RowProgram for_rows(const std::vector<Instruction>& program) {
+RowProgram row_program(const std::vector<Instruction>& program) {
   RowProgram result;
   std::vector<Term> stack;
   for (Instruction instruction : program) {

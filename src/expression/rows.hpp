@@ -14,6 +14,6 @@ struct RowProgram {
 };
 
 /// The program must read no fields.
-RowProgram for_rows(const std::vector<Instruction>& program);
+RowProgram row_program(const std::vector<Instruction>& program);
 
 }  // namespace plenum::expression

@@ -88,7 +88,7 @@ TEST(LatticeEvaluator, GivesEachPointItsValueAndLeavesThePaddingAlone) {
 }
 
 TEST(LatticeEvaluator, LeavesOnlyTheProductOfASeparableFormulaToEachPoint) {
-  const RowProgram program = for_rows(Expression("0.1*erf(3*t + x)^3*cos(z - y*t)").program().instructions);
+  const RowProgram program = row_program(Expression("0.1*erf(3*t + x)^3*cos(z - y*t)").program().instructions);
   EXPECT_EQ(program.along_x.size(), 1U);
   std::vector<Opcode> at_each_point;
   for (const Instruction& instruction : program.rest) {
