@@ -191,7 +191,8 @@ std::array<LineSolver::Recurrence, 2> LineSolver::factorise(double weight) {
     both[from] = {from * (n - 1) * stride, (1 - 2 * from) * stride, own, own + n, own + 2 * n, reach,
                   reach < n ? 0 : gain};
   }
-  Kokkos::deep_copy(tables_, HostSpan<const double>(host_tables_.data(), host_tables_.size()));
+  // In the queue of kernels, so that the host does not wait for a GPU.
+  Kokkos::deep_copy(Execution(), tables_, HostSpan<const double>(host_tables_.data(), host_tables_.size()));
   return both;
 }
 
