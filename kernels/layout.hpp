@@ -59,8 +59,8 @@ struct Layout {
   [[nodiscard]] KOKKOS_FUNCTION int node_of(Index index) const { return static_cast<int>(index / lanes % nodes()); }
 };
 
-/// Gauss points per direction that integrate advection without aliasing.
-constexpr int gauss_points(int n) { return (3 * n + 1) / 2; }
+/// The fewest Gauss points per direction that integrate advection, a product of three polynomials, exactly.
+constexpr int gauss_points(int n) { return (3 * n - 1) / 2; }
 
 /// Points per direction on the next p-multigrid level: orders go 7, 3, 1 or 9, 5, 3, 1.
 constexpr int coarser_points(int n) {

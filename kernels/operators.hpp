@@ -71,7 +71,7 @@ struct WeakDivergence {
   T* out;
 };
 
-/// out = the integral of (basis function) velocity . grad(in), over-integrated by 3/2, for up to three components.
+/// out = the integral of (basis function) velocity . grad(in), without aliasing, for each component.
 template <class T>
 struct Advection {
   using Real = T;

@@ -25,17 +25,6 @@ struct EachInPlace {
   }
 };
 
-template <class Body>
-struct SumsInPlace {
-  using value_type = double[];
-  unsigned value_count;
-  Body body;
-
-  KOKKOS_FUNCTION void operator()(Index point, double* sums) const {
-    for (int pass = 0; pass < static_cast<int>(value_count); ++pass) sums[pass] += body(At{point, point, 0, pass});
-  }
-};
-
 }  // namespace detail
 
 template <class Body>
@@ -44,18 +33,6 @@ void for_each_with_table(const char* label, Shape shape, int passes, const Body&
     for_each_index(label, shape.points, detail::EachInPlace<Body>{shape, passes, body});
   } else {
     for_each(label, shape, passes, body);
-  }
-}
-
-/// Over one component.
-template <class Body>
-void sum_each_with_table(const char* label, Index points, int passes, const Body& body, double* sums) {
-  if constexpr (detail::thread_per_point) {
-    Kokkos::parallel_reduce(label, Kokkos::RangePolicy<Execution, Kokkos::IndexType<Index>>(0, points),
-                            detail::SumsInPlace<Body>{static_cast<unsigned>(passes), body},
-                            HostSpan<double>(sums, passes));
-  } else {
-    sum_each(label, {points}, passes, body, sums);
   }
 }
 

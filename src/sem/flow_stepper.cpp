@@ -245,9 +245,9 @@ void FlowStepper::take_step(FlowState& state, double step, int order, StepReport
   const bool needs_viscous_velocity = boundaries.any() || !viscosity.uniform() || settings_.user_force;
   {
     const Timers::Phase phase(timers_, "advection");
-    // The solves leave a hundredth of the step's own error. Round-off is random, and may be a tenth of it.
+    // Float serves while its round-off, of which part recurs in every step, is lost in what the solves leave undone.
     constexpr double float_round_off = 3e-8;
-    if (float_round_off * report.cfl < 10 * tighter * solver.velocity_tolerance * state.velocity.guess_error) {
+    if (float_round_off * report.cfl < tighter * solver.velocity_tolerance * state.velocity.guess_error) {
       advect<float>(state, scheme, subcycled);
     } else {
       advect<double>(state, scheme, subcycled);

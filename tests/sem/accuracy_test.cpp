@@ -90,6 +90,13 @@ TEST(TimeOrder, EthierSteinmanExtrapolated) {
 }
 TEST(TimeOrder, EthierSteinmanSubcycled) { expect_time_order(ethier_steinman(11), Advection::subcycled, 0.08, 32); }
 
+TEST(TimeOrder, DefaultTolerancesAndFloatAddLittleError) {
+  Problem problem = ethier_steinman(9);
+  const double by_default = Simulation(problem).advance(100, 1e-3).velocity_error();
+  problem.flow.solver.pressure_tolerance = problem.flow.solver.velocity_tolerance = 1e-6;
+  EXPECT_LT(by_default, 1.5 * Simulation(problem).advance(100, 1e-3).velocity_error());
+}
+
 TEST(TimeOrder, HoldsWithUnevenSteps) {
   const auto error_with = [](int pairs) {
     Simulation run(walsh_eddy(11, 12));
