@@ -38,8 +38,9 @@ class Trials {
   /// The slowest rank's time, at best. A plan that is far behind `rival` gets no third run.
   double seconds(const Plan& plan, double rival) {
     const std::array<Range, 3> own = unknowns_of(problem_, plan, comm_.rank());
-    // Rows are padded as a halo would pad them.
-    Block block = Block::packed(nullptr, {own[0].count + 2, own[1].count + 1, own[2].count});
+    // Rows are padded as a halo would pad them, and start cache lines.
+    Block block =
+        Block::packed(nullptr, {(own[0].count + 9) / 8 * 8, own[1].count + (own[2].count > 1 ? 2 : 0), own[2].count});
     if (static_cast<Index>(zeros_.size()) < block.size()) {
       zeros_ = {};
       zeros_ = allocate<double>("plenum::poisson::trial", block.size());
@@ -79,6 +80,9 @@ Plan fastest_plan(const Communicator& comm, const Problem& problem, Operators& o
       if (!differs_only_in(question, plan, best) || !tried.insert(answer(question, plan)).second) continue;
       if (!best_seconds) best_seconds = trials.seconds(best, std::numeric_limits<double>::infinity());
       const double seconds = trials.seconds(plan, *best_seconds);
+      if (!(seconds < margin * *best_seconds)) continue;
+      // The holder may have been timed in a slow moment.
+      best_seconds = std::min(*best_seconds, trials.seconds(best, seconds));
       if (seconds < margin * *best_seconds) {
         best = plan;
         best_seconds = seconds;
