@@ -126,7 +126,9 @@ Row bp5_row(const Machine& machine, const Problem& problem, Residency residency)
   const Array<double> work = space.make_field("plenum::bench::cg", krylov::cg_work_vectors);
   const auto A = [&](const auto& direction) {
     const kernels::Helmholtz<double> stiffness{space.elements<double>(), 1, 0, 1, direction.p, direction.Ap};
-    return sem::cg_product(space, stiffness, problem.constraints, direction);
+    const double curvature = sem::cg_product(space, stiffness, direction);
+    problem.constraints.apply(space.scalar(), direction.Ap);
+    return curvature;
   };
   const double first = problem.find_residual();
   const Array<double> right_side = space.make_field("plenum::bench::right_side", 1);

@@ -86,7 +86,7 @@ Norms norms_of(const Space& space, Shape shape, const float* inverse_diagonal, c
       KOKKOS_LAMBDA(At at) {
         const float inverse = inverse_diagonal[at.point];
         if (at.pass == 0) return r[at.i] * r[at.i] * (shares[at.point] * inverse);
-        return x[at.i] * x[at.i] * (shares[at.point] / (inverse > 0 ? inverse : 1));
+        return x[at.i] * x[at.i] * (shares[at.point] / (inverse > 0 ? inverse : HUGE_VALF));
       },
       sums);
   space.comm.reduce(Reduction::sum, sums, 2);
@@ -129,11 +129,14 @@ void EllipticSolver::set_fields(const double* diffusion, const double* reaction)
 void EllipticSolver::set_coefficients(Coefficients coefficients) {
   if (!(std::exchange(coefficients_, coefficients) != coefficients)) return;
   if (diffusion_field_.precise == nullptr && reaction_field_.precise == nullptr) {
-    return set_diagonal(space_, coefficients, inverse_diagonal_.data(), norm_weights_.data());
+    set_diagonal(space_, coefficients, inverse_diagonal_.data(), norm_weights_.data());
+  } else {
+    set_variable_diagonal(space_, {coefficients.diffusion, diffusion_field_.precise},
+                          {coefficients.reaction, reaction_field_.precise}, inverse_diagonal_.data(),
+                          norm_weights_.data());
   }
-  set_variable_diagonal(space_, {coefficients.diffusion, diffusion_field_.precise},
-                        {coefficients.reaction, reaction_field_.precise}, inverse_diagonal_.data(),
-                        norm_weights_.data());
+  // CG then ignores whatever gathers at fixed nodes.
+  constraints_.apply_fixed(space_.scalar(), inverse_diagonal_.data());
 }
 
 template <class T>
@@ -167,7 +170,9 @@ krylov::Result EllipticSolver::iterate(float* floats, float* x, const krylov::St
   const float* shares = space_.gather_scatter.shares();
   if (!multigrid_) {
     const auto A = [&](const auto& direction) {
-      return cg_product(space_, helmholtz<float>(1, direction.p, nullptr, direction.Ap), constraints_, direction);
+      const double curvature = cg_product(space_, helmholtz<float>(1, direction.p, nullptr, direction.Ap), direction);
+      constraints_.apply_slip(shape_, direction.Ap);
+      return curvature;
     };
     return krylov::cg(krylov::VectorSpace<float>{space_.comm, shape_, shares}, A, inverse_diagonal_.data(), floats, x,
                       floats + shape_.size(), stop);
