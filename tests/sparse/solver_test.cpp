@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 
 #include <plenum/core/errors.hpp>
+#include <plenum/sparse/detail/triangular_factors.hpp>
 #include <plenum/sparse/solver.hpp>
 
 #include "systems.hpp"
@@ -74,7 +75,7 @@ System fixed_cube(int n, double across, double flow = 0) {
 }
 
 TEST(SparseSolver, DiluIsTriedWhereItShouldBeatAmg) {
-  if (on_gpu) GTEST_SKIP() << "a GPU keeps to AMG";
+  if (detail::sweeps_by_colours) GTEST_SKIP() << "the GPU's layout keeps to AMG";
   for (const auto& [system, most_iterations] : {std::pair{pressure(1), 3},
                                                 {pressure(10), 80},
                                                 {scaled(pressure(10), Vector(1000, -1e60)), 80},

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <plenum/sparse/detail/recipe.hpp>
+#include <plenum/sparse/detail/triangular_factors.hpp>
 
 namespace plenum::sparse::detail {
 namespace {
@@ -42,7 +43,7 @@ bool dilu_may_beat_amg(const Matrix& matrix, const Properties& properties) {
   constexpr GlobalIndex too_few_for_set_up = 2000;
   // AMG costs about twice as much without symmetry.
   const double most_condition = matrix.symmetric ? 20 : 60;
-  if (on_gpu || properties.singular) return false;
+  if (sweeps_by_colours || properties.singular) return false;
   const double least_eigenvalue = properties.dominance * (5 * properties.dominance + properties.asymmetry);
   return matrix.global_rows <= too_few_for_set_up || properties.dropped_fill < most_condition * least_eigenvalue;
 }

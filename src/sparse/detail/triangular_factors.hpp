@@ -9,6 +9,12 @@
 
 namespace plenum::sparse::detail {
 
+#ifdef PLENUM_COLOURED_SWEEPS
+inline constexpr bool sweeps_by_colours = true;
+#else
+inline constexpr bool sweeps_by_colours = false;
+#endif
+
 /// Which entries elimination changes: none for Gauss-Seidel, the diagonal for DILU, and all for ILU(0).
 enum class Updates { none, diagonal, pattern };
 

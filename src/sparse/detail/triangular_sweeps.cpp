@@ -6,11 +6,7 @@
 namespace plenum::sparse::detail {
 namespace {
 
-#ifdef PLENUM_COLOURED_SWEEPS
-constexpr Schedule usual_schedule = Schedule::colours;
-#else
-constexpr Schedule usual_schedule = Schedule::parts;
-#endif
+constexpr Schedule usual_schedule = sweeps_by_colours ? Schedule::colours : Schedule::parts;
 
 /// By rows, with columns ascending.
 struct Triangle {
