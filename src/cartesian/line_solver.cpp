@@ -28,8 +28,57 @@ struct Lines {
   }
 };
 
+/// The weight of a node's neighbour below (0) or above (1). Nodes are counted from this rank's first.
+struct Coupling {
+  const double* links;
+  const double* masses;
+  int first;
+  int size;
+  double weight;
+
+  KOKKOS_FUNCTION double operator()(int node, int end) const {
+    int global = first + node;
+    if (global < 0 || global >= size) global = (global % size + size) % size;
+    return weight * links[global + end] / masses[global];
+  }
+};
+
+/// The work of one thread. A pivot forgets those before it, so they are taken from as far back as is felt. On a ring
+/// that makes them periodic.
+struct Factorise {
+  Coupling coupling;
+  int length;
+  int felt_below;
+  bool at_wall[2];
+  Recurrence* both;
+
+  KOKKOS_FUNCTION void operator()(Index /*thread*/) const {
+    double excess = 1;
+    for (int k = -felt_below; k < length; ++k) {
+      const double below = coupling(k, 0);
+      const double above = coupling(k, 1);
+      const double inverse = 1 / (1 + below * excess + above);
+      excess = (1 + below * excess) * inverse;
+      if (k < 0) continue;
+      both[0].own[k] = inverse;
+      both[0].carried[k] = below * inverse;
+      both[1].own[length - 1 - k] = 1;
+      both[1].carried[length - 1 - k] = above * inverse;
+    }
+    for (int from = 0; from < 2; ++from) {
+      Recurrence& rule = both[from];
+      double gain = at_wall[from] ? 0 : 1;
+      int k = 0;
+      for (; k < length && gain > negligible; ++k) rule.gains[k] = gain *= rule.carried[k];
+      rule.reach = k;
+      rule.passed_on = k < length ? 0 : gain;
+    }
+  }
+};
+
 struct Pass {
-  Recurrence recurrence;
+  /// Null for no pass.
+  const Recurrence* recurrence;
   bool runs;
   /// Whether its own last value comes before its first.
   bool closes;
@@ -48,7 +97,8 @@ struct Solve {
   template <class Width, class Stride>
   KOKKOS_FORCEINLINE_FUNCTION void take(const Pass& pass, double* bundle, Index number, Width count,
                                         Stride across) const {
-    const Recurrence rule = pass.recurrence;
+    if (pass.recurrence == nullptr) return;
+    const Recurrence rule = *pass.recurrence;
     alignas(64) double last[widest];
     for (int l = 0; l < count; ++l) last[l] = pass.inflow != nullptr ? pass.inflow[number + l] : 0;
     double* row = bundle + rule.start;
@@ -99,12 +149,13 @@ void run(const Solve& solve) {
   for_each_index("plenum::cartesian::line_solve", bundles, solve);
 }
 
-/// The last value of each line, with `gain` times what has come in.
-void pack_ends(const Lines lines, Index last, double gain, const double* inflow, double* ends) {
+/// The last value of each line, with the effect of what has come in, unless that is null.
+void pack_ends(const Lines lines, const Recurrence* rule, const double* inflow, double* ends) {
   for_each_index(
       "plenum::cartesian::line_ends", lines.count(), KOKKOS_LAMBDA(Index line) {
+        const Index last = rule->start + (lines.length - 1) * rule->step;
         const double own = lines.data[lines.place(line % lines.lanes, line / lines.lanes) + last];
-        ends[line] = gain == 0 ? own : own + gain * inflow[line];
+        ends[line] = inflow == nullptr ? own : own + rule->passed_on * inflow[line];
       });
 }
 
@@ -128,8 +179,16 @@ LineSolver::LineSolver(const Block& block, int axis, const poisson::Axis& proble
       first_(block.pencil.box.first[axis]),
       length_(std::min(block.layout.count[axis], chain_.size() - first_)),
       shortest_(block.comm.min(length_)),
-      host_tables_(2 * lines::tables_each * length_),
-      tables_(allocate<double>("plenum::cartesian::line_factors", host_tables_.size())) {
+      links_(to_device("plenum::cartesian::links", chain_.links)),
+      masses_(to_device("plenum::cartesian::masses", chain_.masses)),
+      tables_(allocate<double>("plenum::cartesian::line_factors", 2 * lines::tables_each * length_)) {
+  const Index stride = block.layout.stride[axis];
+  std::vector<Recurrence> both(2);
+  for (int from = 0; from < 2; ++from) {
+    double* own = tables_.data() + lines::tables_each * from * length_;
+    both[from] = {from * (length_ - 1) * stride, (1 - 2 * from) * stride, own, own + length_, own + 2 * length_, 0, 0};
+  }
+  recurrences_ = to_device("plenum::cartesian::recurrences", both);
   if (!block.is_split(axis)) return;
   const auto count = static_cast<int>(block.owned.layer(axis, 0).size());
   const std::array<int, 2>& ranks = block.pencil.neighbours[axis];
@@ -145,59 +204,32 @@ LineSolver::LineSolver(const Block& block, int axis, const poisson::Axis& proble
   exchange_ = DeviceExchange(block.comm, routes, sizeof(double));
 }
 
-double LineSolver::coupling(double weight, int node, int end) const {
-  int global = first_ + node;
-  if (const int n = chain_.size(); global < 0 || global >= n) global = (global % n + n) % n;
-  return block_.grid.is_flat(axis_) ? 0 : weight * chain_.links[global + end] / chain_.masses[global];
-}
-
 int LineSolver::felt_beyond(double weight, int end) const {
+  const lines::Coupling coupling{chain_.links.data(), chain_.masses.data(), first_, chain_.size(), weight};
   const int to_wall = end == 0 ? first_ : chain_.size() - first_ - length_;
   int count = 0;
   for (double felt = 1; felt > lines::negligible && (chain_.ring || count < to_wall); ++count) {
     const int node = end == 0 ? -1 - count : length_ + count;
-    const double stronger = std::max(coupling(weight, node, 0), coupling(weight, node, 1));
+    const double stronger = std::max(coupling(node, 0), coupling(node, 1));
     // The decay from node to node, were the cells all like this one.
     felt *= stronger / (stronger + 0.5 + std::sqrt(stronger + 0.25));
   }
   return count;
 }
 
-// A pivot forgets those before it, so they are taken from as far back as is felt. On a ring that makes them periodic.
-std::array<LineSolver::Recurrence, 2> LineSolver::factorise(double weight) {
-  const int n = length_;
-  const auto table = [&](int from, int number) { return (lines::tables_each * from + number) * n; };
-  double excess = 1;
-  for (int k = -felt_beyond(weight, 0); k < n; ++k) {
-    const double below = coupling(weight, k, 0);
-    const double above = coupling(weight, k, 1);
-    const double inverse = 1 / (1 + below * excess + above);
-    excess = (1 + below * excess) * inverse;
-    if (k < 0) continue;
-    host_tables_[table(0, 0) + k] = inverse;
-    host_tables_[table(0, 1) + k] = below * inverse;
-    host_tables_[table(1, 0) + n - 1 - k] = 1;
-    host_tables_[table(1, 1) + n - 1 - k] = above * inverse;
-  }
-  std::array<Recurrence, 2> both{};
-  const Index stride = block_.layout.stride[axis_];
-  for (int from = 0; from < 2; ++from) {
-    int reach = 0;
-    double gain = block_.touches({axis_, from}) ? 0 : 1;
-    for (; reach < n && gain > lines::negligible; ++reach) {
-      host_tables_[table(from, 2) + reach] = gain *= host_tables_[table(from, 1) + reach];
-    }
-    const double* own = tables_.data() + table(from, 0);
-    both[from] = {from * (n - 1) * stride, (1 - 2 * from) * stride, own, own + n, own + 2 * n, reach,
-                  reach < n ? 0 : gain};
-  }
-  // In the queue of kernels, so that the host does not wait for a GPU.
-  Kokkos::deep_copy(Execution(), tables_, HostSpan<const double>(host_tables_.data(), host_tables_.size()));
-  return both;
+void LineSolver::factorise(double weight) {
+  const lines::Factorise work{{links_.data(), masses_.data(), first_, chain_.size(), weight},
+                              length_,
+                              felt_beyond(weight, 0),
+                              {block_.touches({axis_, 0}), block_.touches({axis_, 1})},
+                              recurrences_.data()};
+  for_each_index("plenum::cartesian::line_factors", 1, work);
 }
 
 void LineSolver::solve(double weight, double* field, const double* added) {
-  const auto [up, down] = factorise(weight);
+  factorise(block_.grid.is_flat(axis_) ? 0 : weight);
+  const Recurrence* up = recurrences_.data();
+  const Recurrence* down = up + 1;
   const lines::Lines all = lines::lines_along(block_.layout, axis_, length_, field);
   // A bundle should stay in the second-level cache from one recurrence to the other.
   const int width =
@@ -209,14 +241,14 @@ void LineSolver::solve(double weight, double* field, const double* added) {
 
   const int felt = block_.comm.max(std::max(felt_beyond(weight, 0), felt_beyond(weight, 1)));
   // Each round takes in one more rank upstream.
-  const auto inflow = [&](const Recurrence& rule, int from) -> lines::Pass {
+  const auto inflow = [&](const Recurrence* rule, int from) -> lines::Pass {
+    const double* arrived = block_.touches({axis_, from}) ? nullptr : exchange_.incoming<double>();
     for (int heard = 0; heard < felt; heard += shortest_) {
-      lines::pack_ends(all, rule.start + (length_ - 1) * rule.step, heard == 0 ? 0 : rule.passed_on,
-                       exchange_.incoming<double>(), exchange_.outgoing<double>());
+      lines::pack_ends(all, rule, heard == 0 ? nullptr : arrived, exchange_.outgoing<double>());
       exchange_.start(sizeof(double), from);
       exchange_.finish();
     }
-    return {rule, false, false, rule.reach > 0 ? exchange_.incoming<double>() : nullptr};
+    return {rule, false, false, arrived};
   };
   run({up, true, false, nullptr}, {});
   run(inflow(up, 0), {down, true, false, nullptr});

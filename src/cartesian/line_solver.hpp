@@ -19,22 +19,19 @@ class LineSolver {
   struct Recurrence {
     Index start;
     Index step;
-    const double* own;
-    const double* carried;
+    double* own;
+    double* carried;
     /// What x[k] gains for each unit of x[-1]. That is negligible from `reach` on.
-    const double* gains;
+    double* gains;
     int reach;
     /// The last of the gains.
     double passed_on;
   };
 
  private:
-  /// The weight of a node's neighbour below (0) or above (1). Nodes are counted from this rank's first.
-  [[nodiscard]] double coupling(double weight, int node, int end) const;
   /// How many nodes beyond an end of this rank's part can be felt in it.
   [[nodiscard]] int felt_beyond(double weight, int end) const;
-  /// Upwards and downwards.
-  [[nodiscard]] std::array<Recurrence, 2> factorise(double weight);
+  void factorise(double weight);
 
   const Block& block_;
   int axis_;
@@ -43,8 +40,11 @@ class LineSolver {
   int length_;
   /// The least length on any rank.
   int shortest_;
-  std::vector<double> host_tables_;
+  Array<double> links_;
+  Array<double> masses_;
   Array<double> tables_;
+  /// Upwards and downwards, in those tables.
+  Array<Recurrence> recurrences_;
   /// Has a route upwards and one downwards, if the lines span ranks.
   DeviceExchange exchange_;
 };

@@ -135,6 +135,18 @@ def test_fields_lie_at_the_centres_of_cells_stretched_by_tanh() -> None:
     np.testing.assert_allclose(last_fields("lid_driven_cube.out")["velocity"], expected, atol=1e-14)
 
 
+@pytest.mark.parametrize("ranks", ["1x2", "2x1"])
+def test_fields_that_are_written_a_few_planes_at_a_time_are_whole(ranks: str) -> None:
+    size = [70, 64, 61]
+    box = f"mesh.cartesian = {{ lower = [0, 0, 0], upper = {size}, cells = {size}, periodic = ['x', 'y', 'z'] }}"
+    flow = "fluid = { viscosity = 1, density = 2 }\ninitial = { velocity = ['z', 'x', 'y'], pressure = 'x + 3*y - z' }"
+    report("run", write_case(f"{box}\n{flow}\ntime.steps = 0\nsolver.poisson = 'ranks={ranks}'\n"), ranks=2)
+    z, y, x = np.mgrid[:61, :64, :70] + 0.5
+    fields = last_fields("channel.out")
+    np.testing.assert_allclose(fields["velocity"], np.stack([z, x, y], axis=-1), atol=1e-9)
+    np.testing.assert_allclose(fields["pressure"], x + 3 * y - z - np.mean(x + 3 * y - z), atol=1e-9)
+
+
 @pytest.mark.parametrize("diffusion", ["explicit", "implicit"])
 def test_a_resumed_run_repeats_bit_for_bit(diffusion: str) -> None:
     case = [str(write_case(OPEN_BOX)), *settings(f"time.diffusion={diffusion}", "checkpoint.enabled=true")]

@@ -260,6 +260,12 @@ TEST(Residency, ElementsWithHeldFlowAndRelaxation) { check_residency({periodic_e
 TEST(Residency, CellsWithOutflowAndImplicitDiffusion) {
   check_residency({open_cells, {"time.diffusion=implicit"}, false, {600, 5}});
 }
+TEST(Residency, CellsThatTurnImplicitAllocateNothing) {
+  monitor::test::Watched watched(periodic_cells + observation, {"mesh.cartesian.stretch=[0, 12, 0]"});
+  EXPECT_EQ(watched.solver.advance(1e-6).velocity_iterations, 0);
+  const Counts counts = counts_of([&] { EXPECT_GT(watched.solver.advance(1e-2).velocity_iterations, 0); });
+  expect_within(counts, {600, 5});
+}
 TEST(Residency, CellsWithHeldFlow) { check_residency({periodic_cells, {}, false, {160, 5}}); }
 
 }  // namespace
