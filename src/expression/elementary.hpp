@@ -1,5 +1,6 @@
 // The commonest functions without a branch or a call, so that a loop over them becomes SIMD. Each reduces its argument
 // and sums a power series, and is within 3 units of the last place wherever it takes() the argument.
+// No sum has two products, so that a compiler fuses them in the same way in SIMD and out of it.
 #pragma once
 #include <cmath>
 #include <cstdint>
@@ -130,7 +131,7 @@ struct Logarithm {
     const double n = same_bits<double>(same_bits<Bits>(Nearest::shift) + exponent) - (Nearest::shift + 1023);
     const double f = same_bits<double>(same_bits<Bits>(x) + one - (exponent << 52U)) - 1;
     const double s = f / (2 + f);
-    return n * log_of_two + (f - (s * (f - 2 * s * s * over_odd_numbers<3, 21>(s * s)) - n * rest_of_log_of_two));
+    return n * log_of_two + ((f + n * rest_of_log_of_two) - s * (f - 2 * s * s * over_odd_numbers<3, 21>(s * s)));
   }
 };
 

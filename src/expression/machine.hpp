@@ -60,15 +60,17 @@ class Machine {  // NOLINT(cppcoreguidelines-pro-type-member-init): programs wri
     });
   }
 
-  /// By `Series` where that takes the operand, and else by `function`.
+  /// By `Series` where that takes the operand, and else by `function`. Constants and single points go the same way, so
+  /// that exp(y) - exp(1) is zero at y = 1.
   template <class Series, class Function>
   PLENUM_EXPRESSION_FUNCTION void map_in_simd(Function function) {
-    if (Width == 1 || uniform_) return map<1>(function);
+    const auto either = [&](double a) { return Series::takes(a) ? Series::of(a) : function(a); };
+    if (Width == 1 || uniform_) return map<1>(either);
     double* top = stack_[depth_ - 1];
     const int count = lanes();
     elementary::Bits refused = 0;
     for (int i = 0; i < count; ++i) refused |= static_cast<elementary::Bits>(!Series::takes(top[i]));
-    if (refused != 0) return map<1>([&](double a) { return Series::takes(a) ? Series::of(a) : function(a); });
+    if (refused != 0) return map<1>(either);
     for (int i = 0; i < count; ++i) top[i] = Series::of(top[i]);
   }
 

@@ -1,3 +1,4 @@
+#include <fmt/core.h>
 #include <gtest/gtest.h>
 
 #include <cmath>
@@ -56,6 +57,21 @@ TEST(Evaluator, SeriesAgreeWithTheCLibraryOverAllDoubles) {
       ASSERT_NEAR(values[i], expected, 3 * last_place) << text << " at " << x[i];
     }
   }
+}
+
+// Formulas such as sqrt(exp(1) - exp(y)) rely on that at the end of a domain.
+TEST(Evaluator, AFunctionHasOneValueForAConstantATimeAndAPoint) {
+  if (on_gpu) GTEST_SKIP() << "constants are folded by the host's arithmetic";
+  for (const std::string name : {"sin", "cos", "exp", "log", "tanh"}) {
+    for (int k = 1; k <= 100; ++k) {
+      const double at = 0.1 * k;
+      const Array<double> values = to_device("values", std::vector<double>(19, at));
+      const Expression formula(fmt::format("abs({0}(x) - {0}(a)) + abs({0}(x) - {0}(t))", name), {{"a", at}});
+      Evaluator(formula).evaluate({values.size(), values.data()}, at, values.data());
+      ASSERT_EQ(to_host(values), std::vector<double>(19, 0)) << name << " at " << at;
+    }
+  }
+  EXPECT_EQ(Expression("log(1024)/log(2) + sin(pi/2) + cos(pi) + exp(0) + log(1)")(), 11);
 }
 
 TEST(LatticeEvaluator, GivesEachPointItsValueAndLeavesThePaddingAlone) {
