@@ -1,4 +1,5 @@
 #include <plenum/sem/flow_stepper.hpp>
+#include <plenum/sem/measures.hpp>
 #include <plenum/sem/perturbation.hpp>
 #include <plenum/sem/steady_scalar.hpp>
 
@@ -163,6 +164,18 @@ void FlowStepper::settle_scalars(FlowState& state) {
   refresh(state);
 }
 
+// Whether advection's round-off in float, of which part recurs in every step, is lost in what the velocity solve leaves
+// undone, or else in the error that the mesh makes. It must also stay well below the error of the guess, or a flow
+// would never settle.
+bool FlowStepper::float_serves(const FlowState& state, double cfl, double tolerance) const {
+  constexpr double guess_margin = 50;
+  const double round_off = 3e-8 * cfl;
+  if (round_off < tolerance * state.velocity.guess_error) return true;
+  if (guess_margin * round_off >= state.velocity.guess_error) return false;
+  const double error = least_velocity_error(space_, state.velocity.values(), work.first.data());
+  return round_off * state.speed < settings_.solver.velocity_tolerance * error;
+}
+
 // Leaves the history terms less advection in work.momentum and the scalars' right sides.
 template <class T>
 void FlowStepper::advect(FlowState& state, const TimeScheme& scheme, bool subcycled) {
@@ -245,9 +258,7 @@ void FlowStepper::take_step(FlowState& state, double step, int order, StepReport
   const bool needs_viscous_velocity = boundaries.any() || !viscosity.uniform() || settings_.user_force;
   {
     const Timers::Phase phase(timers_, "advection");
-    // Float serves while its round-off, of which part recurs in every step, is lost in what the solves leave undone.
-    constexpr double float_round_off = 3e-8;
-    if (float_round_off * report.cfl < tighter * solver.velocity_tolerance * state.velocity.guess_error) {
+    if (float_serves(state, report.cfl, tighter * solver.velocity_tolerance)) {
       advect<float>(state, scheme, subcycled);
     } else {
       advect<double>(state, scheme, subcycled);

@@ -45,6 +45,7 @@ class FlowStepper {
  private:
   void start(FlowState& state, double step, StepReport& report);
   void take_step(FlowState& state, double step, int order, StepReport& report);
+  [[nodiscard]] bool float_serves(const FlowState& state, double cfl, double tolerance) const;
   template <class T>
   void advect(FlowState& state, const TimeScheme& scheme, bool subcycled);
   void form_momentum(FlowState& state, const TimeScheme& scheme, bool subcycled);

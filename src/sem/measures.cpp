@@ -69,6 +69,21 @@ double cfl_rate(const Space& space, const double* velocity, double* work) {
   return largest_length(space, 1, work);
 }
 
+// The exact velocity has no divergence, and an error of size e has at most about 3 e over the spacing of the nodes.
+double least_velocity_error(const Space& space, const double* velocity, double* work) {
+  apply(kernels::Derivative<double>{space.elements<double>(), kernels::DerivativeKind::divergence, velocity, work},
+        space.layout.all());
+  const double* mass = space.mass.data();
+  const double* inverse_mass = space.inverse_mass.data();
+  const float* stiffness = space.stiffness_diagonal.data();
+  const double sum = sum_each(
+      "plenum::sem::least_error", space.scalar(), KOKKOS_LAMBDA(At at) {
+        const double inverse_spacing_squared = stiffness[at.i] * inverse_mass[at.i];
+        return work[at.i] * work[at.i] / (mass[at.i] > 0 ? mass[at.i] * inverse_spacing_squared : HUGE_VAL);
+      });
+  return std::sqrt(space.comm.sum(sum) / space.volume) / 3;
+}
+
 FlowMeasures measure_flow(const Space& space, const double* velocity, Coefficient viscosity, double* work) {
   const int dimension = space.dimension();
   FlowMeasures measures;

@@ -15,6 +15,8 @@ double mean_square(const Space& space, int components, const double* field);
 Vector3 extent_of(const Space& space);
 /// The CFL number of a unit step. Leaves each node's own in `work`.
 double cfl_rate(const Space& space, const double* velocity, double* work);
+/// Roughly a lower bound on the rms error of a velocity, from its divergence. `work` is a scalar field.
+double least_velocity_error(const Space& space, const double* velocity, double* work);
 
 /// `work` is a vector field.
 FlowMeasures measure_flow(const Space& space, const double* velocity, Coefficient viscosity, double* work);

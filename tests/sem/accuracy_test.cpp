@@ -97,6 +97,14 @@ TEST(TimeOrder, DefaultTolerancesAndFloatAddLittleError) {
   EXPECT_LT(by_default, 1.5 * Simulation(problem).advance(100, 1e-3).velocity_error());
 }
 
+// A coarse mesh lets advection stay in float for longer.
+TEST(SteadyState, IsReachedToRoundOffOnACoarseMesh) {
+  Simulation run(kovasznay(4));
+  const double before = run.advance(2500, 0.01).velocity_error();
+  EXPECT_GT(before, 1e-3);
+  EXPECT_NEAR(run.advance(50, 0.01).velocity_error(), before, 1e-11);
+}
+
 TEST(TimeOrder, HoldsWithUnevenSteps) {
   const auto error_with = [](int pairs) {
     Simulation run(walsh_eddy(11, 12));
