@@ -17,17 +17,17 @@ class Lookahead {
 
   /// Spreads what was added over this many calls of step().
   void pace(int steps) {
-    bursts_ = count_ == 0 ? 0 : static_cast<int>(bytes_ / (burst_bytes * steps)) + 1;
+    step_bytes_ = count_ == 0 ? 0 : static_cast<int>(bytes_ / steps) + 1;
     current_ = count_ == 0 ? Range{} : waiting_[0];
   }
 
   void step() {
-    for (int burst = 0; burst < bursts_; ++burst) {
+    for (owed_ += step_bytes_; owed_ > 0; owed_ -= burst_bytes) {
       for (int offset = 0; offset < burst_bytes; offset += line_bytes) __builtin_prefetch(current_.next + offset, 0, 2);
       current_.next += burst_bytes;
       if (current_.next < current_.end) continue;
       if (++done_ == count_) {
-        bursts_ = 0;
+        step_bytes_ = owed_ = 0;
       } else {
         current_ = waiting_[done_];
       }
@@ -48,7 +48,8 @@ class Lookahead {
   Range current_{};
   int count_ = 0;
   int done_ = 0;
-  int bursts_ = 0;
+  int step_bytes_ = 0;
+  int owed_ = 0;
   std::size_t bytes_ = 0;
 };
 

@@ -170,7 +170,8 @@ struct Kernel<Advection<T>, Dim, Extent> {
     add_field(ahead, layout, group, op.velocity, Dim);
     if (op.in != op.velocity) add_field(ahead, layout, group, op.in, op.components);
     add_field(ahead, layout, group - 1, op.out, op.components);
-    ahead.pace(fine().size() * (Dim + op.components));
+    const int rows = Dim == 3 ? static_cast<int>(planes.n) : 0;
+    ahead.pace(fine().n * ((Dim + op.components) * fine().lines() + (Dim + 2 * op.components) * rows));
   }
 
   KOKKOS_FUNCTION void operator()(const Team& team, int group) const {
