@@ -89,10 +89,19 @@ TEST(SparseSolver, DiluIsTriedWhereItShouldBeatAmg) {
   expect_amg(fixed_cube(36, 1), 24);
 }
 
+TEST(SparseSolver, ContrastsAndLongChainsGetNoTrial) {
+  expect_amg(jumps(10, 1e4), 30);
+  constexpr int length = 5000;
+  System chain{length, {{0, 0, 1}}, Vector(length)};
+  for (int cell = 0; cell + 1 < length; ++cell) chain.join(cell, cell + 1, 1, 1);
+  chain.b.back() = 1;
+  expect_amg(chain, 40);
+}
+
 // Few rows, but only one fixed value, and conductances that differ a thousandfold at random.
 TEST(SparseSolver, AFailedTrialIsNotRepeatedAndNeverUsesUpALowLimit) {
   constexpr int n = 43;
-  System system{n * n, {{0, 0, 1e3}}, random_vector(n * n)};
+  System system{n * n, {{0, 0, 10}}, random_vector(n * n)};
   const Vector exponents = random_vector(2 * n * n, 3);
   for (int cell = 0; cell < system.size; ++cell) {
     for (const int stride : {1, n}) {

@@ -5,10 +5,10 @@
 namespace plenum::sparse::detail {
 namespace {
 
-/// Sets the two properties that a sample of the rows tells well enough.
+/// Sets the properties that a sample of the rows tells well enough.
 void sample_couplings(const Matrix& matrix, Properties& properties) {
   const int stride = std::clamp(matrix.rows / 200, 1, 211) | 1;
-  enum Sum { fill, asymmetry, sum_count };
+  enum Sum { fill, asymmetry, coupling, sum_count };
   double sums[sum_count] = {};
   const auto over_diagonal = [&](int row, double value) {
     return matrix.diagonal(row) == 0 ? 0 : std::abs(value / matrix.diagonal(row));
@@ -26,6 +26,7 @@ void sample_couplings(const Matrix& matrix, Properties& properties) {
       if (matrix.upper(face) != matrix.lower(face)) sums[asymmetry] += stride * std::abs(upper - lower);
     }
     sums[fill] += stride * (uppers * lowers - kept);
+    sums[coupling] += stride * kept;
   }
   for (const Interface& interface : matrix.interfaces) {
     for (std::size_t k = 0; k < interface.rows.size(); ++k)
@@ -35,6 +36,18 @@ void sample_couplings(const Matrix& matrix, Properties& properties) {
   const double rows = std::max(static_cast<double>(matrix.global_rows), 1.0);
   properties.dropped_fill = sums[fill] / rows;
   properties.asymmetry = sums[asymmetry] / rows;
+  properties.coupling = sums[coupling] / rows;
+}
+
+double spread_of(const Communicator& comm, Shape shape, const double* diagonal) {
+  double extremes[2];
+  for (const int side : {0, 1}) {
+    const double sign = side == 0 ? 1 : -1;
+    extremes[side] = max_each(
+        "plenum::sparse::spread", shape, KOKKOS_LAMBDA(At at) { return sign * fabs(diagonal[at.i]); });
+  }
+  comm.reduce(Reduction::max, extremes, 2);
+  return extremes[1] < 0 ? extremes[0] / -extremes[1] : HUGE_VAL;
 }
 
 /// With values fixed L cells apart, the dominance is near 1 / L, and the least eigenvalue of the scaled matrix near
@@ -43,9 +56,13 @@ bool dilu_may_beat_amg(const Matrix& matrix, const Properties& properties) {
   constexpr GlobalIndex too_few_for_set_up = 2000;
   // AMG costs about twice as much without symmetry.
   const double most_condition = matrix.symmetric ? 20 : 60;
-  if (sweeps_by_colours || properties.singular) return false;
+  // Across a strong contrast, DILU can meet the residual and leave smooth errors that coarse levels would remove.
+  constexpr double most_spread = 1e3;
+  constexpr double least_for_float = 1e-6;
+  if (sweeps_by_colours || properties.singular || properties.diagonal_spread > most_spread) return false;
+  if (matrix.global_rows <= too_few_for_set_up) return true;
   const double least_eigenvalue = properties.dominance * (5 * properties.dominance + properties.asymmetry);
-  return matrix.global_rows <= too_few_for_set_up || properties.dropped_fill < most_condition * least_eigenvalue;
+  return least_eigenvalue > least_for_float && properties.dropped_fill < most_condition * least_eigenvalue;
 }
 
 std::vector<Recipe> by_properties(const Matrix& matrix, const Properties& properties) {
@@ -62,7 +79,7 @@ std::vector<Recipe> by_properties(const Matrix& matrix, const Properties& proper
     return {definite, direct, ilu};
   }
   // With couplings that far outweigh the diagonal, no iteration is likely to work.
-  if (properties.dropped_fill > 1 && matrix.global_rows <= cheap_to_factorise) return {direct, amg, dilu, ilu};
+  if (properties.coupling > 0.5 && matrix.global_rows <= cheap_to_factorise) return {direct, amg, dilu, ilu};
   if (properties.dominance > dominant) return {dilu, direct, amg, ilu};
   return {amg, direct, dilu, ilu};
 }
@@ -95,6 +112,7 @@ Properties examine(const Matrix& matrix, const LduOperator& product, double* row
   properties.has_mixed_signs = sums[positive] > 0 && sums[negative] > 0;
   properties.singular = sums[unbalanced] == 0;
   properties.dominance = sums[dominance] / std::max(rows, 1.0);
+  properties.diagonal_spread = spread_of(matrix.comm, shape, diagonal);
   sample_couplings(matrix, properties);
   return properties;
 }

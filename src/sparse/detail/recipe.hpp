@@ -20,6 +20,11 @@ struct Properties {
   double dropped_fill = 0;
   /// The mean of the differences between a row and its column, over the diagonal: up to 1 in upwind convection.
   double asymmetry = 0;
+  /// The mean of a row's couplings times their mirror images, over both diagonals. No scaling of rows or columns
+  /// changes it, and diffusion or upwind convection keeps it under 1/2.
+  double coupling = 0;
+  /// The largest size of a diagonal entry over the smallest.
+  double diagonal_spread = 1;
 };
 
 /// Collective. It overwrites the vector, which is in device memory.
