@@ -124,7 +124,7 @@ struct Solve {
     const int lane = static_cast<int>(bundle % per_sheet) * width;
     const Index place = lines.place(lane, bundle / per_sheet);
     const Index number = lane + bundle / per_sheet * lines.lanes;
-    const int count = lines.lanes - lane < width ? lines.lanes - lane : width;
+    const int count = team_rows ? 1 : lines.lanes - lane < width ? lines.lanes - lane : width;
     for (const Pass& pass : passes) {
       if (lines.across == 1) {
         take(pass, lines.data + place, number, count, std::integral_constant<Index, 1>());
