@@ -38,8 +38,8 @@ def test_ethier_steinman_agrees_across_back_ends(monkeypatch):
 def test_the_path_decides_where_the_work_is_done(monkeypatch, path):
     monkeypatch.setenv("PLENUM_ATHREAD_PATH", path)
     monkeypatch.setenv("KOKKOS_PROFILE_LIBRARY", str(BUILD / "lib/libathread_meter.so"))
-    # Order 9 is the lowest at which a product is large enough to split, on the fine grid of advection.
-    small = settings("mesh.order=9", "mesh.box.elements=[1, 1, 2]", "time.end=0.001")
+    # Order 10 is the lowest at which a product is large enough to split, on the fine grid of advection.
+    small = settings("mesh.order=10", "mesh.box.elements=[1, 1, 2]", "time.end=0.001")
     run = plenum("run", CASES / "ethier_steinman", *small)
     counts = json.loads(run.stderr.splitlines()[-1])["emulator"]
     assert (counts["spawns"] > 0) == (path != "management")
