@@ -57,6 +57,7 @@ TEST(ManyRanks, UniteTheirSets) {
 
 TEST(ManyRanks, MeetOverAKeyInFewAtATime) {
   const Communicator world = Communicator::world();
+  if (world.size() == 1) GTEST_SKIP() << "this needs several ranks";
   const Meeting meeting(world);
   std::map<int, int> values{{-1, world.rank()}, {world.rank() / 2, 1}};
   int merges = 0;
@@ -76,6 +77,7 @@ using ManyRanksInFiles = output::FolderTest;
 
 // The blank lines fill the shares of several ranks. Each rank jumps its own number of times, and one gives up.
 TEST_F(ManyRanksInFiles, FindAnyLineThoughEachIndexesOnlyItsShare) {
+  if (world.size() == 1) GTEST_SKIP() << "this needs several ranks";
   constexpr int count = 100000;
   std::string text;
   for (int line = 0; line < count; ++line)
@@ -178,6 +180,7 @@ TEST(ManyRanks, TakeTurnsToHoldGatheredLevels) {
 // with the others' held would then swing to and fro.
 TEST(ManyRanks, ConvergeWithStepsThatKeepTheirGhosts) {
   const Communicator world = Communicator::world();
+  if (world.size() == 1) GTEST_SKIP() << "this needs several ranks";
   constexpr int rows = 1500;
   std::vector<GlobalIndex> is;
   std::vector<GlobalIndex> js;
