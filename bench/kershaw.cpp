@@ -80,15 +80,12 @@ struct Problem {
     return {space.comm, space.scalar(), space.gather_scatter.shares()};
   }
 
-  void multiply(double sign, const double* in, const double* base, double* out) const {
-    const kernels::Helmholtz<double> stiffness{space.elements<double>(), sign, 0, 1, in, out, base};
-    space.gather_scatter.sum_after([&](kernels::ElementRange range) { apply(stiffness, range); }, 1, out);
-    constraints.apply(space.scalar(), out);
-  }
-
   /// Returns its Euclidean norm.
   [[nodiscard]] double find_residual() const {
-    multiply(-1, solution.data(), source.data(), residual.data());
+    double* out = residual.data();
+    const kernels::Helmholtz<double> stiffness{space.elements<double>(), -1, 0, 1, solution.data(), out, source.data()};
+    space.gather_scatter.sum_after([&](kernels::ElementRange range) { apply(stiffness, range); }, 1, out);
+    constraints.apply(space.scalar(), out);
     return vectors().norm(residual.data());
   }
 

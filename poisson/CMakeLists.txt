@@ -4,7 +4,8 @@ plenum_add_module(poisson
   SOURCES mirrored.cpp plan.cpp problem.cpp solver.cpp
           detail/batch_transform.cpp detail/choices.cpp detail/cyclic_reduction.cpp detail/direct.cpp
           detail/eigenbasis.cpp detail/fourier_basis.cpp detail/singular_line.cpp detail/stencil.cpp detail/thomas.cpp
-          detail/tile_fft.cpp detail/tile_transform.cpp detail/transforms.cpp detail/transpose.cpp detail/tridiagonal.cpp detail/tuner.cpp
+          detail/tile_fft.cpp detail/tile_transform.cpp detail/transforms.cpp detail/transpose.cpp
+          detail/tridiagonal.cpp detail/tuner.cpp
   PUBLIC Plenum::core)
 # Of the element kernels it needs only the header with the SIMD type.
 configure_file(${PROJECT_SOURCE_DIR}/kernels/simd.hpp generated/plenum/kernels/simd.hpp COPYONLY)

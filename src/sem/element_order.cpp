@@ -173,6 +173,7 @@ std::vector<int> lined_up(const mesh::Mesh& mesh, const std::vector<int>& elemen
   const auto fillers = std::min<std::size_t>((lanes - before % lanes) % lanes, elements.size());
   std::vector<int> order(elements.begin(), elements.begin() + fillers);
   const std::vector<int> rest(elements.begin() + fillers, elements.end());
+  if (rest.empty()) return order;
   // Gangs of one width fill a batch together.
   std::map<std::size_t, std::vector<int>, std::greater<>> open_batches;
   const auto close = [&](std::vector<int>& batch) {

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <plenum/core/table_loops.hpp>
 #include <plenum/sparse/detail/aggregation.hpp>
 #include <plenum/sparse/detail/plain_coarsening.hpp>
 
@@ -6,11 +7,7 @@ namespace plenum::sparse::detail {
 namespace {
 
 // On a CPU, each short loop over members would end in a mispredicted branch.
-#ifdef PLENUM_DEVICE_LAYOUT
-constexpr bool restricts_by_members = true;
-#else
-constexpr bool restricts_by_members = on_gpu;
-#endif
+constexpr bool restricts_by_members = plenum::detail::thread_per_point;
 
 }  // namespace
 
