@@ -9,6 +9,8 @@ target_link_libraries(plenum_test_support PUBLIC Plenum::core GTest::gtest GTest
 set(PLENUM_TEST_ENVIRONMENT
   OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
   OMPI_MCA_hwloc_base_binding_policy=none OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_pml=ob1 OMP_WAIT_POLICY=passive)
+# Open MPI's pool for early messages would otherwise grow by 57 kB whenever a rank first falls behind, like a leak.
+list(APPEND PLENUM_TEST_ENVIRONMENT OMPI_MCA_pml_ob1_free_list_num=128)
 if(PLENUM_MPI)
   list(APPEND PLENUM_TEST_ENVIRONMENT ASAN_OPTIONS=detect_leaks=0)  # MPI libraries leak, from plug-ins that cannot be named
 endif()
